@@ -1,0 +1,1 @@
+//! HPKE over any provider of primitives.

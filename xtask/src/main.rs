@@ -1,0 +1,32 @@
+//! The project's automation. Each command is one module.
+
+mod shell;
+
+use anyhow::{Result, bail};
+
+/// A command's name, its line in the help, and its entry point.
+type Command = (&'static str, &'static str, fn(&[String]) -> Result<()>);
+
+const COMMANDS: &[Command] = &[("help", "list these commands", help)];
+
+fn main() -> Result<()> {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let Some((name, args)) = args.split_first() else {
+        return help(&[]);
+    };
+    match COMMANDS.iter().find(|(known, ..)| known == name) {
+        Some((_, _, run)) => run(args),
+        None => {
+            help(&[])?;
+            bail!("unknown command `{name}`")
+        }
+    }
+}
+
+fn help(_: &[String]) -> Result<()> {
+    println!("cargo xtask COMMAND\n");
+    for (name, summary, _) in COMMANDS {
+        println!("  {name:<10}{summary}");
+    }
+    Ok(())
+}
