@@ -1,0 +1,94 @@
+//! AWS-LC's names for the hashes, and SHAKE.
+
+use hpke_core::Error;
+use hpke_core::algorithm::kdf::{
+    HkdfSha256, HkdfSha384, HkdfSha512, KdfAlgorithm, Shake128, Shake256,
+};
+use hpke_core::primitive::{Implements, Provider, Xof};
+
+use crate::ffi::{Owned, check};
+use crate::{AwsLc, LIBRARY, sys};
+
+/// One of the `EVP_sha256` family, each of which returns a static description of a hash.
+pub(crate) type Digest = unsafe extern "C" fn() -> *const sys::EVP_MD;
+
+/// A KDF and its hash.
+pub trait KnownKdf: KdfAlgorithm {
+    const DIGEST: Digest;
+}
+
+pub enum Shake {}
+
+impl Implements<Shake128> for Shake {
+    const LIBRARY: &'static str = LIBRARY;
+}
+
+impl Implements<Shake256> for Shake {
+    const LIBRARY: &'static str = LIBRARY;
+}
+
+impl<F: KnownKdf> Xof<F> for Shake
+where
+    Self: Implements<F>,
+{
+    fn derive<'a>(pieces: impl Iterator<Item = &'a [u8]>, out: &mut [u8]) -> Result<(), Error> {
+        if out.is_empty() {
+            return Ok(());
+        }
+        let mut context = absorb(F::DIGEST, pieces)?;
+        // SAFETY: the context is initialized, and `out` is writable for the length given.
+        let status =
+            unsafe { sys::EVP_DigestFinalXOF(context.get_mut(), out.as_mut_ptr(), out.len()) };
+        check(status, "EVP_DigestFinalXOF")
+    }
+}
+
+/// A context for `digest` that has hashed `pieces`.
+pub(crate) fn absorb<'a>(
+    digest: Digest,
+    pieces: impl Iterator<Item = &'a [u8]>,
+) -> Result<Owned<sys::EVP_MD_CTX>, Error> {
+    // SAFETY: we own the new context.
+    let mut context = unsafe { Owned::new(sys::EVP_MD_CTX_new(), "EVP_MD_CTX_new") }?;
+    // SAFETY: the context is live, the digest is static, and the engine must be null.
+    check(
+        unsafe { sys::EVP_DigestInit_ex(context.get_mut(), digest(), core::ptr::null_mut()) },
+        "EVP_DigestInit_ex",
+    )?;
+    for piece in pieces.filter(|piece| !piece.is_empty()) {
+        // SAFETY: the context is initialized, and `piece` is readable for the length given.
+        check(
+            unsafe { sys::EVP_DigestUpdate(context.get_mut(), piece.as_ptr().cast(), piece.len()) },
+            "EVP_DigestUpdate",
+        )?;
+    }
+    Ok(context)
+}
+
+impl KnownKdf for HkdfSha256 {
+    const DIGEST: Digest = sys::EVP_sha256;
+}
+
+impl KnownKdf for HkdfSha384 {
+    const DIGEST: Digest = sys::EVP_sha384;
+}
+
+impl KnownKdf for HkdfSha512 {
+    const DIGEST: Digest = sys::EVP_sha512;
+}
+
+impl KnownKdf for Shake128 {
+    const DIGEST: Digest = sys::EVP_shake128;
+}
+
+impl KnownKdf for Shake256 {
+    const DIGEST: Digest = sys::EVP_shake256;
+}
+
+impl Provider<Shake128> for AwsLc {
+    type Impl = Shake;
+}
+
+impl Provider<Shake256> for AwsLc {
+    type Impl = Shake;
+}

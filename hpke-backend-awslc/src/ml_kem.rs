@@ -1,0 +1,189 @@
+//! ML-KEM. AWS-LC keeps keys packed, so it expands the matrix again on every call.
+
+use alloc::sync::Arc;
+use core::ffi::c_int;
+use core::ptr::null_mut;
+
+use hpke_core::algorithm::kdf::Shake256;
+use hpke_core::primitive::{Implements, Provider, Xof};
+use hpke_core::{Error, Secret};
+use hpke_pq::{MlKem, MlKem512, MlKem768, MlKem1024, MlKemParameters};
+
+use crate::digest::{Shake, absorb};
+use crate::ffi::{Owned, check};
+use crate::random::AwsLcGenerator;
+use crate::{AwsLc, LIBRARY, sys};
+
+/// A parameter set and AWS-LC's number for it.
+pub trait KnownMlKem: MlKemParameters {
+    const NID: c_int;
+}
+
+pub enum ModuleLattice {}
+
+#[derive(Clone)]
+pub struct Key(Arc<Owned<sys::EVP_PKEY>>);
+
+impl Key {
+    fn context(&self) -> Result<Owned<sys::EVP_PKEY_CTX>, Error> {
+        // SAFETY: the key is live, and we own the new context. The call changes only the key's
+        // reference count, atomically, and the KEM calls only read the key.
+        unsafe {
+            Owned::new(
+                sys::EVP_PKEY_CTX_new(self.0.get().cast_mut(), null_mut()),
+                "EVP_PKEY_CTX_new",
+            )
+        }
+    }
+}
+
+impl<K: KnownMlKem> Implements<K> for ModuleLattice {
+    const LIBRARY: &'static str = LIBRARY;
+}
+
+impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
+    type EncapsulationKey = Key;
+    type DecapsulationKey = Key;
+    type Generator = AwsLcGenerator;
+
+    fn key_pair(seed: &[u8; 64], public: &mut K::PublicKey) -> Result<(Key, Key), Error> {
+        // SAFETY: we own the new context, and the engine must be null.
+        let mut context = unsafe {
+            Owned::new(
+                sys::EVP_PKEY_CTX_new_id(sys::EVP_PKEY_KEM, null_mut()),
+                "EVP_PKEY_CTX_new_id",
+            )
+        }?;
+        // SAFETY: the context is live.
+        check(
+            unsafe { sys::EVP_PKEY_CTX_kem_set_params(context.get_mut(), K::NID) },
+            "EVP_PKEY_CTX_kem_set_params",
+        )?;
+        // SAFETY: the context is live.
+        check(
+            unsafe { sys::EVP_PKEY_keygen_init(context.get_mut()) },
+            "EVP_PKEY_keygen_init",
+        )?;
+
+        let (mut pair, mut seed_len) = (null_mut(), seed.len());
+        // SAFETY: the context is ready for key generation, and `seed` is readable for `seed_len` bytes.
+        let status = unsafe {
+            sys::EVP_PKEY_keygen_deterministic(
+                context.get_mut(),
+                &mut pair,
+                seed.as_ptr(),
+                &mut seed_len,
+            )
+        };
+        // SAFETY: `pair` is null, or a new key that we own.
+        let pair = unsafe { Owned::new(pair, "EVP_PKEY_keygen_deterministic") }?;
+        check(status, "EVP_PKEY_keygen_deterministic")?;
+
+        let mut len = public.as_ref().len();
+        // SAFETY: the key is live, and `public` is writable for `len` bytes.
+        let status = unsafe {
+            sys::EVP_PKEY_get_raw_public_key(pair.get(), public.as_mut().as_mut_ptr(), &mut len)
+        };
+        check(status, "EVP_PKEY_get_raw_public_key")?;
+        // A separate object, so that a clone of the public key does not keep the private one alive.
+        Ok((
+            Key(Arc::new(pair)),
+            <Self as MlKem<K>>::encapsulation_key(public)?,
+        ))
+    }
+
+    fn encapsulation_key(bytes: &K::PublicKey) -> Result<Key, Error> {
+        let bytes = bytes.as_ref();
+        // SAFETY: `bytes` is readable for the length given, and we own the new key.
+        let key = unsafe {
+            Owned::new(
+                sys::EVP_PKEY_kem_new_raw_public_key(K::NID, bytes.as_ptr(), bytes.len()),
+                "EVP_PKEY_kem_new_raw_public_key",
+            )
+        }?;
+        Ok(Key(Arc::new(key)))
+    }
+
+    fn encapsulate(
+        key: &Key,
+        m: &[u8; 32],
+        ciphertext: &mut K::Enc,
+    ) -> Result<Secret<[u8; 32]>, Error> {
+        let (mut context, ciphertext) = (key.context()?, ciphertext.as_mut());
+        let mut secret = Secret::<[u8; 32]>::zeroed();
+        let (mut ciphertext_len, mut secret_len, mut m_len) =
+            (ciphertext.len(), secret.len(), m.len());
+        // SAFETY: the context is live, and each buffer goes with its own length.
+        let status = unsafe {
+            sys::EVP_PKEY_encapsulate_deterministic(
+                context.get_mut(),
+                ciphertext.as_mut_ptr(),
+                &mut ciphertext_len,
+                secret.array_mut().as_mut_ptr(),
+                &mut secret_len,
+                m.as_ptr(),
+                &mut m_len,
+            )
+        };
+        check(status, "EVP_PKEY_encapsulate_deterministic")?;
+        Ok(secret)
+    }
+
+    fn decapsulate(key: &Key, ciphertext: &K::Enc) -> Result<Secret<[u8; 32]>, Error> {
+        let (mut context, ciphertext) = (key.context()?, ciphertext.as_ref());
+        let mut secret = Secret::<[u8; 32]>::zeroed();
+        let mut secret_len = secret.len();
+        // SAFETY: the context is live, and each buffer goes with its own length.
+        let status = unsafe {
+            sys::EVP_PKEY_decapsulate(
+                context.get_mut(),
+                secret.array_mut().as_mut_ptr(),
+                &mut secret_len,
+                ciphertext.as_ptr(),
+                ciphertext.len(),
+            )
+        };
+        check(status, "EVP_PKEY_decapsulate")?;
+        Ok(secret)
+    }
+
+    fn sha3_256<'a>(
+        pieces: impl Iterator<Item = &'a [u8]>,
+        out: &mut [u8; 32],
+    ) -> Result<(), Error> {
+        let mut context = absorb(sys::EVP_sha3_256, pieces)?;
+        // SAFETY: the context holds SHA3-256, which writes 32 bytes. The length pointer is optional.
+        check(
+            unsafe { sys::EVP_DigestFinal_ex(context.get_mut(), out.as_mut_ptr(), null_mut()) },
+            "EVP_DigestFinal_ex",
+        )
+    }
+
+    fn shake256<'a>(pieces: impl Iterator<Item = &'a [u8]>, out: &mut [u8]) -> Result<(), Error> {
+        <Shake as Xof<Shake256>>::derive(pieces, out)
+    }
+}
+
+impl KnownMlKem for MlKem512 {
+    const NID: c_int = sys::NID_MLKEM512;
+}
+
+impl KnownMlKem for MlKem768 {
+    const NID: c_int = sys::NID_MLKEM768;
+}
+
+impl KnownMlKem for MlKem1024 {
+    const NID: c_int = sys::NID_MLKEM1024;
+}
+
+impl Provider<MlKem512> for AwsLc {
+    type Impl = ModuleLattice;
+}
+
+impl Provider<MlKem768> for AwsLc {
+    type Impl = ModuleLattice;
+}
+
+impl Provider<MlKem1024> for AwsLc {
+    type Impl = ModuleLattice;
+}

@@ -1,0 +1,49 @@
+//! Byte strings whose length is part of their type.
+
+use core::fmt;
+
+use crate::error::{Error, Field};
+
+/// `[u8; N]` for some `N`. Algorithms state their lengths as types of this kind.
+pub trait ByteArray:
+    sealed::Sealed + AsRef<[u8]> + AsMut<[u8]> + Copy + Eq + Send + Sync + 'static
+{
+    /// `N`.
+    const LEN: usize;
+    /// `[0; N]`.
+    const ZERO: Self;
+
+    /// Views `bytes` as an array.
+    ///
+    /// # Errors
+    /// [`Error::Length`] about `field`, unless there are exactly `N` bytes.
+    fn view(field: Field, bytes: &[u8]) -> Result<&Self, Error>;
+}
+
+impl<const N: usize> ByteArray for [u8; N] {
+    const LEN: usize = N;
+    const ZERO: Self = [0; N];
+
+    #[inline]
+    fn view(field: Field, bytes: &[u8]) -> Result<&Self, Error> {
+        bytes.try_into().map_err(|_| Error::Length {
+            field,
+            expected: N,
+            actual: bytes.len(),
+        })
+    }
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl<const N: usize> Sealed for [u8; N] {}
+}
+
+/// Prints public bytes as hex, for `Debug`.
+pub(crate) struct Hex<'a>(pub(crate) &'a [u8]);
+
+impl fmt::Debug for Hex<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+    }
+}

@@ -1,0 +1,200 @@
+//! One message under a given nonce: the length checks, the buffers and what a failure leaves.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+use core::borrow::Borrow;
+use core::ops::Deref;
+
+use super::symmetric::Symmetric;
+use crate::algorithm::aead::{NONCE_LEN, TAG_LEN};
+#[cfg(feature = "alloc")]
+use crate::bytes::ByteArray;
+use crate::error::{Error, Field};
+use crate::primitive::Cipher;
+use crate::secret::wipe;
+
+pub(super) type Nonce = [u8; NONCE_LEN];
+
+/// The authentication tag of a message sealed in place. It dereferences to `[u8]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tag([u8; TAG_LEN]);
+
+impl Deref for Tag {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl AsRef<[u8]> for Tag {
+    #[inline]
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
+/// The bare `Seal(key, nonce, aad, pt)`.
+#[cfg(feature = "alloc")]
+pub fn aead_seal(
+    suite: impl Symmetric,
+    key: &[u8],
+    nonce: &[u8],
+    aad: &[u8],
+    plaintext: &[u8],
+) -> Result<Vec<u8>, Error> {
+    suite.aead().require_sealing()?;
+    Keyed::new(suite, key)?.seal(Nonce::view(Field::Nonce, nonce)?, aad, plaintext)
+}
+
+/// The bare `Open(key, nonce, aad, ct)`.
+#[cfg(feature = "alloc")]
+pub fn aead_open(
+    suite: impl Symmetric,
+    key: &[u8],
+    nonce: &[u8],
+    aad: &[u8],
+    ciphertext: &[u8],
+) -> Result<Vec<u8>, Error> {
+    suite.aead().require_sealing()?;
+    Keyed::new(suite, key)?.open(Nonce::view(Field::Nonce, nonce)?, aad, ciphertext)
+}
+
+/// A suite's AEAD with its key.
+pub(super) struct Keyed<S: Symmetric> {
+    pub(super) suite: S,
+    cipher: S::OwnedCipher,
+}
+
+impl<S: Symmetric> Keyed<S> {
+    #[inline]
+    pub(super) fn new(suite: S, key: &[u8]) -> Result<Self, Error> {
+        Ok(Self {
+            suite,
+            cipher: suite.cipher(key)?,
+        })
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(super) fn seal(
+        &self,
+        nonce: &Nonce,
+        aad: &[u8],
+        plaintext: &[u8],
+    ) -> Result<Vec<u8>, Error> {
+        self.check_plaintext(plaintext)?;
+        let mut ciphertext = alloc::vec![0; plaintext.len() + TAG_LEN];
+        self.seal_into(nonce, aad, plaintext, &mut ciphertext)?;
+        Ok(ciphertext)
+    }
+
+    #[inline]
+    pub(super) fn seal_into(
+        &self,
+        nonce: &Nonce,
+        aad: &[u8],
+        plaintext: &[u8],
+        out: &mut [u8],
+    ) -> Result<usize, Error> {
+        self.check_plaintext(plaintext)?;
+        let len = plaintext.len() + TAG_LEN;
+        Field::Output.at_least(len, out.len())?;
+        let (body, tag) = out[..len].split_at_mut(plaintext.len());
+        let sealed = self.cipher().seal(nonce, aad, plaintext, body);
+        tag.copy_from_slice(&wipe_on_error(sealed, body)?);
+        Ok(len)
+    }
+
+    #[inline]
+    pub(super) fn seal_in_place(
+        &self,
+        nonce: &Nonce,
+        aad: &[u8],
+        buffer: &mut [u8],
+    ) -> Result<Tag, Error> {
+        self.check_plaintext(buffer)?;
+        wipe_on_error(self.cipher().seal_in_place(nonce, aad, buffer), buffer).map(Tag)
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(super) fn open(
+        &self,
+        nonce: &Nonce,
+        aad: &[u8],
+        ciphertext: &[u8],
+    ) -> Result<Vec<u8>, Error> {
+        let mut plaintext = alloc::vec![0; ciphertext.len().saturating_sub(TAG_LEN)];
+        self.open_into(nonce, aad, ciphertext, &mut plaintext)?;
+        Ok(plaintext)
+    }
+
+    #[inline]
+    pub(super) fn open_into(
+        &self,
+        nonce: &Nonce,
+        aad: &[u8],
+        ciphertext: &[u8],
+        out: &mut [u8],
+    ) -> Result<usize, Error> {
+        self.suite.aead().require_sealing()?;
+        let Some((body, tag)) = ciphertext
+            .split_last_chunk()
+            .filter(|(body, _)| self.fits(body))
+        else {
+            return wipe_on_error(Err(Error::Open), out);
+        };
+        Field::Output.at_least(body.len(), out.len())?;
+        wipe_on_error(
+            self.cipher()
+                .open(nonce, aad, body, tag, &mut out[..body.len()]),
+            out,
+        )?;
+        Ok(body.len())
+    }
+
+    #[inline]
+    pub(super) fn open_in_place(
+        &self,
+        nonce: &Nonce,
+        aad: &[u8],
+        buffer: &mut [u8],
+        tag: &[u8],
+    ) -> Result<(), Error> {
+        self.suite.aead().require_sealing()?;
+        let opened = match tag.try_into() {
+            Ok(tag) if self.fits(buffer) => self.cipher().open_in_place(nonce, aad, buffer, tag),
+            _ => Err(Error::Open),
+        };
+        wipe_on_error(opened, buffer)
+    }
+
+    #[inline]
+    fn cipher(&self) -> &S::Cipher {
+        self.cipher.borrow()
+    }
+
+    #[inline]
+    fn check_plaintext(&self, plaintext: &[u8]) -> Result<(), Error> {
+        let aead = self.suite.aead();
+        aead.require_sealing()?;
+        Field::Plaintext.at_most(aead.max_plaintext_len, plaintext.len())
+    }
+
+    #[inline]
+    fn fits(&self, body: &[u8]) -> bool {
+        body.len() <= self.suite.aead().max_plaintext_len
+    }
+}
+
+/// After a failed open the buffer may hold unauthenticated plaintext, and after a failed seal, a
+/// keystream that the next message will use again.
+#[inline]
+fn wipe_on_error<T>(result: Result<T, Error>, buffer: &mut [u8]) -> Result<T, Error> {
+    if result.is_err() {
+        wipe(buffer);
+    }
+    result
+}

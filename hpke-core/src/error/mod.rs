@@ -1,0 +1,271 @@
+//! The one error type.
+
+use core::fmt;
+
+/// Why a call failed. No variant holds a secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// An input that has exactly one valid length has another.
+    Length {
+        /// Which input.
+        field: Field,
+        /// The valid length, in bytes.
+        expected: usize,
+        /// The length given.
+        actual: usize,
+    },
+    /// An input or an output buffer is too short.
+    TooShort {
+        /// Which one.
+        field: Field,
+        /// The least length that works, in bytes.
+        min: usize,
+        /// The length given.
+        actual: usize,
+    },
+    /// An input or a requested output is past the specification's limit.
+    TooLong {
+        /// Which one.
+        field: Field,
+        /// The limit, in bytes.
+        max: usize,
+        /// The length given.
+        actual: usize,
+    },
+    /// The bytes have the right length, but are not a public key of this KEM.
+    InvalidPublicKey,
+    /// The bytes have the right length, but are not a private key of this KEM.
+    InvalidPrivateKey,
+    /// `enc` has the right length, but its point is not on the curve.
+    InvalidEnc,
+    /// X25519 or X448 gave all zeros: the public key or `enc` is a point of small order.
+    ZeroSharedSecret,
+    /// Every candidate for a private key was out of range. With real randomness this never happens.
+    DeriveKeyPair,
+    /// The ciphertext did not authenticate. This deliberately says no more.
+    Open,
+    /// The context has used its last sequence number.
+    MessageLimit,
+    /// The random generator failed, or the build has none.
+    Entropy,
+    /// A backend's library reported a failure of its own, such as running out of memory.
+    Backend {
+        /// The library's name.
+        library: &'static str,
+        /// The call that failed.
+        operation: &'static str,
+    },
+    /// No algorithm has this id.
+    UnknownId {
+        /// Which registry the id was looked up in.
+        kind: AlgorithmKind,
+        /// The id.
+        id: u16,
+    },
+    /// No algorithm has the name that was parsed.
+    UnknownName {
+        /// Which registry the name was looked up in.
+        kind: AlgorithmKind,
+    },
+    /// The algorithm is known, but no enabled feature supplies it.
+    Disabled {
+        /// The algorithm's registry.
+        kind: AlgorithmKind,
+        /// Its id.
+        id: u16,
+        /// Its name.
+        name: &'static str,
+        /// The features of `hpke-kit` that supply it.
+        features: &'static str,
+    },
+    /// The key belongs to another KEM than the suite's.
+    KemMismatch {
+        /// The id of the suite's KEM.
+        expected: u16,
+        /// The id of the key's KEM.
+        actual: u16,
+    },
+    /// The KEM has no Auth or AuthPSK mode.
+    AuthUnsupported {
+        /// The KEM's id.
+        kem_id: u16,
+    },
+    /// `decap_from_dh` was called for a KEM that is not a DHKEM.
+    NotDhKem {
+        /// The KEM's id.
+        kem_id: u16,
+    },
+    /// `extract` or `expand` was called for a one-stage KDF, which has neither.
+    OneStageKdf,
+    /// The suite's AEAD is export-only, so it neither seals nor opens.
+    ExportOnly,
+    /// The provider holds no private keys for this KEM, so it can only send.
+    SendOnly,
+}
+
+/// The input or output that a length error is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Field {
+    /// A serialized public key.
+    PublicKey,
+    /// A serialized private key.
+    PrivateKey,
+    /// An encapsulated secret.
+    Enc,
+    /// A KEM's shared secret.
+    SharedSecret,
+    /// A raw Diffie-Hellman result.
+    Dh,
+    /// The application's `info`.
+    Info,
+    /// A pre-shared key.
+    Psk,
+    /// A pre-shared key's id.
+    PskId,
+    /// A message to seal.
+    Plaintext,
+    /// The buffer that receives a ciphertext or a plaintext.
+    Output,
+    /// The bytes asked of `export` or `expand`.
+    KdfOutput,
+    /// The pseudorandom key of `expand`.
+    Prk,
+    /// A KDF label.
+    Label,
+    /// The key of a bare AEAD call.
+    AeadKey,
+    /// The nonce of a bare AEAD call.
+    Nonce,
+}
+
+/// One of HPKE's three registries of algorithms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AlgorithmKind {
+    /// Key encapsulation mechanisms.
+    Kem,
+    /// Key derivation functions.
+    Kdf,
+    /// Authenticated ciphers.
+    Aead,
+}
+
+impl Field {
+    #[inline]
+    pub(crate) fn exactly(self, expected: usize, actual: usize) -> Result<(), Error> {
+        if actual == expected {
+            return Ok(());
+        }
+        Err(Error::Length {
+            field: self,
+            expected,
+            actual,
+        })
+    }
+
+    #[inline]
+    pub(crate) fn at_least(self, min: usize, actual: usize) -> Result<(), Error> {
+        if actual >= min {
+            return Ok(());
+        }
+        Err(Error::TooShort {
+            field: self,
+            min,
+            actual,
+        })
+    }
+
+    #[inline]
+    pub(crate) fn at_most(self, max: usize, actual: usize) -> Result<(), Error> {
+        if actual <= max {
+            return Ok(());
+        }
+        Err(Error::TooLong {
+            field: self,
+            max,
+            actual,
+        })
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Length { field, expected, actual } => {
+                write!(f, "{field} has the wrong length: {actual} bytes, expected {expected}")
+            }
+            Self::TooShort { field, min, actual } => {
+                write!(f, "{field} is too short: {actual} bytes, expected at least {min}")
+            }
+            Self::TooLong { field, max, actual } => {
+                write!(f, "{field} is too long: {actual} bytes, the limit is {max}")
+            }
+            Self::InvalidPublicKey => f.write_str(
+                "invalid public key: not an uncompressed point on the curve, or an ML-KEM coefficient is out of range",
+            ),
+            Self::InvalidPrivateKey => {
+                f.write_str("invalid private key: the scalar is zero or not below the group order")
+            }
+            Self::InvalidEnc => f.write_str("invalid enc: not an uncompressed point on the curve"),
+            Self::ZeroSharedSecret => f.write_str(
+                "the Diffie-Hellman result is all zeros: the public key or enc is a low-order point",
+            ),
+            Self::DeriveKeyPair => f.write_str("key derivation found no scalar in range"),
+            Self::Open => f.write_str("the ciphertext failed to authenticate"),
+            Self::MessageLimit => f.write_str("the context has used its last sequence number"),
+            Self::Entropy => f.write_str("the random generator failed or is not available"),
+            Self::Backend { library, operation } => write!(f, "{library} failed in {operation}"),
+            Self::UnknownId { kind, id } => write!(f, "unknown {kind} id {id:#06x}"),
+            Self::UnknownName { kind } => write!(f, "unknown or missing {kind} name"),
+            Self::Disabled { kind, id, name, features } => {
+                write!(f, "{kind} {id:#06x} ({name}) is disabled: enable {features} in hpke-kit")
+            }
+            Self::KemMismatch { expected, actual } => {
+                write!(f, "the key belongs to KEM {actual:#06x}, expected KEM {expected:#06x}")
+            }
+            Self::AuthUnsupported { kem_id } => write!(f, "KEM {kem_id:#06x} has no Auth mode"),
+            Self::NotDhKem { kem_id } => write!(f, "KEM {kem_id:#06x} is not a DHKEM"),
+            Self::OneStageKdf => f.write_str("a one-stage KDF has no extract or expand"),
+            Self::ExportOnly => f.write_str("the export-only AEAD cannot seal or open"),
+            Self::SendOnly => f.write_str(
+                "the provider can only send: enable aws-lc or rustcrypto in hpke-kit for private keys",
+            ),
+        }
+    }
+}
+
+impl core::error::Error for Error {}
+
+impl fmt::Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::PublicKey => "the public key",
+            Self::PrivateKey => "the private key",
+            Self::Enc => "enc",
+            Self::SharedSecret => "the shared secret",
+            Self::Dh => "the Diffie-Hellman result",
+            Self::Info => "info",
+            Self::Psk => "the PSK",
+            Self::PskId => "the PSK id",
+            Self::Plaintext => "the plaintext",
+            Self::Output => "the output buffer",
+            Self::KdfOutput => "the output to export or expand",
+            Self::Prk => "the pseudorandom key",
+            Self::Label => "the label",
+            Self::AeadKey => "the AEAD key",
+            Self::Nonce => "the nonce",
+        })
+    }
+}
+
+impl fmt::Display for AlgorithmKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Kem => "KEM",
+            Self::Kdf => "KDF",
+            Self::Aead => "AEAD",
+        })
+    }
+}

@@ -1,0 +1,169 @@
+//! DHKEM, section 4.1 of RFC 9180.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use super::checked_dh::CheckedDh;
+use super::traits::{Encapsulation, Kem, KemFor};
+use crate::algorithm::kem::Curve;
+use crate::bytes::ByteArray;
+use crate::entropy::Entropy;
+use crate::error::{Error, Field};
+use crate::labeled::Domain;
+use crate::primitive::scalar::first_valid_scalar;
+use crate::primitive::{Dh, Hmac, Point, Provider};
+#[cfg(feature = "alloc")]
+use crate::results;
+use crate::secret::Secret;
+
+/// DHKEM over the Diffie-Hellman implementation `D` and the HMAC `H`.
+#[derive(Debug)]
+pub struct DhKem<D, H>(PhantomData<fn() -> (D, H)>);
+
+impl<C: Curve, D: Dh<C>, H: Hmac<C::Kdf>> Kem<C> for DhKem<D, H> {
+    type PublicKey = Point<C, D::PublicKey>;
+    type PrivateKey = D::PrivateKey;
+    type Role = D::Role;
+    type Generator = D::Generator;
+    const LIBRARIES: &'static [&'static str] = &[D::LIBRARY, H::LIBRARY];
+
+    fn public_key(bytes: &C::PublicKey) -> Result<Self::PublicKey, Error> {
+        CheckedDh::<C, D>::public_key(bytes)
+    }
+
+    fn key_pair(bytes: &C::PrivateKey) -> Result<(D::PrivateKey, Self::PublicKey), Error> {
+        CheckedDh::<C, D>::private_key(bytes)
+    }
+
+    fn derive_private_key(ikm: &[u8]) -> Result<Secret<C::PrivateKey>, Error> {
+        let domain = Domain::kem(C::ID);
+        let mut dkp_prk = H::new(&domain.extract(&mut H::new(&[])?, b"dkp_prk", &[ikm])?)?;
+        first_valid_scalar::<C>(|counter, candidate| match C::ORDER {
+            Some(_) => domain.expand(&mut dkp_prk, b"candidate", &[&[counter]], candidate),
+            None => domain.expand(&mut dkp_prk, b"sk", &[], candidate),
+        })
+    }
+
+    fn generate_private_key(rng: &mut dyn Entropy) -> Result<Secret<C::PrivateKey>, Error> {
+        let mut ikm = Secret::<C::PrivateKey>::zeroed();
+        rng.fill(ikm.as_mut())?;
+        <Self as Kem<C>>::derive_private_key(&ikm)
+    }
+
+    fn encap_with_rng(
+        recipient: &Self::PublicKey,
+        rng: &mut dyn Entropy,
+    ) -> Result<Encapsulation<C>, Error> {
+        let (ephemeral, enc) =
+            D::private_key(<Self as Kem<C>>::generate_private_key(rng)?.array())?;
+        let dh = CheckedDh::<C, D>::agree(&ephemeral, recipient)?;
+        Ok((
+            *enc.bytes(),
+            shared_secret::<C, H>(&dh, enc.bytes(), recipient.bytes())?,
+        ))
+    }
+
+    fn encap(recipient: &Self::PublicKey) -> Result<Encapsulation<C>, Error> {
+        let (enc, dh) = &CheckedDh::<C, D>::agree_once(recipient)?;
+        Ok((*enc, shared_secret::<C, H>(dh, enc, recipient.bytes())?))
+    }
+
+    fn decap(
+        (key, recipient): (&D::PrivateKey, &Self::PublicKey),
+        enc: &C::Enc,
+    ) -> Result<Secret<C::SharedSecret>, Error> {
+        let dh = CheckedDh::<C, D>::agree(key, &CheckedDh::<C, D>::enc(enc)?)?;
+        shared_secret::<C, H>(&dh, enc, recipient.bytes())
+    }
+
+    fn auth_encap(
+        recipient: &Self::PublicKey,
+        (sender_key, sender): (&D::PrivateKey, &Self::PublicKey),
+        rng: &mut dyn Entropy,
+    ) -> Result<Encapsulation<C>, Error> {
+        let (ephemeral, enc) =
+            D::private_key(<Self as Kem<C>>::generate_private_key(rng)?.array())?;
+        let ephemeral_dh = CheckedDh::<C, D>::agree(&ephemeral, recipient)?;
+        let static_dh = CheckedDh::<C, D>::agree(sender_key, recipient)?;
+        let kem_context = [enc.as_ref(), recipient.as_ref(), sender.as_ref()];
+        Ok((
+            *enc.bytes(),
+            extract_and_expand::<C, H>(&[&ephemeral_dh, &static_dh], &kem_context)?,
+        ))
+    }
+
+    fn auth_decap(
+        (key, recipient): (&D::PrivateKey, &Self::PublicKey),
+        enc: &C::Enc,
+        sender: &Self::PublicKey,
+    ) -> Result<Secret<C::SharedSecret>, Error> {
+        let ephemeral_dh = CheckedDh::<C, D>::agree(key, &CheckedDh::<C, D>::enc(enc)?)?;
+        let static_dh = CheckedDh::<C, D>::agree(key, sender)?;
+        let kem_context = [enc.as_ref(), recipient.as_ref(), sender.as_ref()];
+        extract_and_expand::<C, H>(&[&ephemeral_dh, &static_dh], &kem_context)
+    }
+
+    fn decap_from_dh(
+        recipient: &Self::PublicKey,
+        enc: &C::Enc,
+        dh: &[u8],
+    ) -> Result<Secret<C::SharedSecret>, Error> {
+        CheckedDh::<C, D>::enc(enc)?;
+        Field::Dh.exactly(C::PrivateKey::LEN, dh.len())?;
+        CheckedDh::<C, D>::check_result(dh)?;
+        shared_secret::<C, H>(dh, enc, recipient.bytes())
+    }
+
+    #[cfg(feature = "alloc")]
+    fn encap_batch(recipients: &[&Self::PublicKey]) -> Vec<Result<Encapsulation<C>, Error>> {
+        let agreements = CheckedDh::<C, D>::agree_once_batch(recipients);
+        results::and_then(recipients, &agreements, |recipient, (enc, dh)| {
+            Ok((*enc, shared_secret::<C, H>(dh, enc, recipient.bytes())?))
+        })
+    }
+
+    #[cfg(feature = "alloc")]
+    fn decap_batch(
+        (key, recipient): (&D::PrivateKey, &Self::PublicKey),
+        encs: &[&C::Enc],
+    ) -> Vec<Result<Secret<C::SharedSecret>, Error>> {
+        let dhs = CheckedDh::<C, D>::agree_batch(key, encs);
+        results::and_then(encs, &dhs, |enc, dh| {
+            shared_secret::<C, H>(dh, enc, recipient.bytes())
+        })
+    }
+}
+
+/// The shared secret of the modes without Auth.
+#[inline]
+fn shared_secret<C: Curve, H: Hmac<C::Kdf>>(
+    dh: &[u8],
+    enc: &C::Enc,
+    recipient: &C::PublicKey,
+) -> Result<Secret<C::SharedSecret>, Error> {
+    extract_and_expand::<C, H>(&[dh], &[enc.as_ref(), recipient.as_ref()])
+}
+
+fn extract_and_expand<C: Curve, H: Hmac<C::Kdf>>(
+    dh: &[&[u8]],
+    kem_context: &[&[u8]],
+) -> Result<Secret<C::SharedSecret>, Error> {
+    let domain = Domain::kem(C::ID);
+    let eae_prk = domain.extract(&mut H::new(&[])?, b"eae_prk", dh)?;
+    let mut shared_secret = Secret::zeroed();
+    domain.expand(
+        &mut H::new(&eae_prk)?,
+        b"shared_secret",
+        kem_context,
+        shared_secret.as_mut(),
+    )?;
+    Ok(shared_secret)
+}
+
+impl<C: Curve, P> KemFor<P> for C
+where
+    P: Provider<C, Impl: Dh<C>> + Provider<C::Kdf, Impl: Hmac<C::Kdf>>,
+{
+    type Kem = DhKem<<P as Provider<C>>::Impl, <P as Provider<C::Kdf>>::Impl>;
+}

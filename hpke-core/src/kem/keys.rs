@@ -1,0 +1,137 @@
+//! The keys and the `enc` that users hold.
+
+use core::fmt;
+use core::hash::{Hash, Hasher};
+use core::ops::Deref;
+
+use super::traits::{Kem, KemFor};
+use crate::algorithm::kem::KemAlgorithm;
+use crate::bytes::Hex;
+use crate::secret::Secret;
+
+/// A validated public key of the KEM `K`, parsed by the provider `P`. `as_ref` gives its bytes.
+pub struct PublicKey<K: KemFor<P>, P>(pub(super) <K::Kem as Kem<K>>::PublicKey);
+
+impl<K: KemFor<P>, P> AsRef<[u8]> for PublicKey<K, P> {
+    fn as_ref(&self) -> &[u8] {
+        self.0.as_ref()
+    }
+}
+
+impl<K: KemFor<P>, P> Clone for PublicKey<K, P> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<K: KemFor<P>, P> PartialEq for PublicKey<K, P> {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_ref() == other.as_ref()
+    }
+}
+
+impl<K: KemFor<P>, P> Eq for PublicKey<K, P> {}
+
+impl<K: KemFor<P>, P> Hash for PublicKey<K, P> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_ref().hash(state);
+    }
+}
+
+impl<K: KemFor<P>, P> fmt::Debug for PublicKey<K, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("PublicKey")
+            .field(&K::NAME)
+            .field(&Hex(self.as_ref()))
+            .finish()
+    }
+}
+
+/// A private key of the KEM `K`, expanded by the provider `P`, with its public key.
+///
+/// It is wiped on drop, compares in constant time and prints only its public half.
+pub struct PrivateKey<K: KemFor<P>, P> {
+    pub(super) bytes: Secret<K::PrivateKey>,
+    pub(super) expanded: <K::Kem as Kem<K>>::PrivateKey,
+    pub(super) public: PublicKey<K, P>,
+}
+
+impl<K: KemFor<P>, P> PrivateKey<K, P> {
+    /// The public key, which was computed when this key was made.
+    pub fn public_key(&self) -> &PublicKey<K, P> {
+        &self.public
+    }
+
+    /// The serialized key, for the suite's `private_key`. Post-quantum keys serialize as their seed,
+    /// and X25519 and X448 keys as they were derived or imported, without clamping.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::XWing};
+    /// # type App = Suite<XWing, HkdfSha256, Aes128Gcm>;
+    /// let secret = App::generate_key()?;
+    /// assert_eq!(App::private_key(&secret.to_bytes())?, secret);
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    pub fn to_bytes(&self) -> Secret<K::PrivateKey> {
+        self.bytes.clone()
+    }
+}
+
+impl<K: KemFor<P>, P> PartialEq for PrivateKey<K, P> {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes == other.bytes
+    }
+}
+
+impl<K: KemFor<P>, P> Eq for PrivateKey<K, P> {}
+
+impl<K: KemFor<P>, P> fmt::Debug for PrivateKey<K, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PrivateKey")
+            .field("public", &self.public)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The encapsulated secret that a sender passes to the recipient. It dereferences to `[u8]`.
+pub struct Enc<K: KemAlgorithm>(pub(super) K::Enc);
+
+impl<K: KemAlgorithm> Deref for Enc<K> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        self.0.as_ref()
+    }
+}
+
+impl<K: KemAlgorithm> AsRef<[u8]> for Enc<K> {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
+impl<K: KemAlgorithm> Clone for Enc<K> {
+    fn clone(&self) -> Self {
+        Self(self.0)
+    }
+}
+
+impl<K: KemAlgorithm> PartialEq for Enc<K> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<K: KemAlgorithm> Eq for Enc<K> {}
+
+impl<K: KemAlgorithm> Hash for Enc<K> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_ref().hash(state);
+    }
+}
+
+impl<K: KemAlgorithm> fmt::Debug for Enc<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Enc").field(&Hex(self)).finish()
+    }
+}

@@ -1,0 +1,12 @@
+//! KEMs: the trait that each implements, DHKEM, and the keys that users hold.
+
+mod checked_dh;
+mod dhkem;
+mod keys;
+pub mod ops;
+mod traits;
+
+pub use checked_dh::CheckedDh;
+pub use dhkem::DhKem;
+pub use keys::{Enc, PrivateKey, PublicKey};
+pub use traits::{Encapsulation, Kem, KemFor};

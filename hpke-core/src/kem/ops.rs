@@ -1,0 +1,145 @@
+//! A KEM's operations on keys and unchecked bytes. Typed and runtime suites both call these.
+//!
+//! Where a function takes `rng: Option<_>`, `None` selects the provider's generator.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use super::keys::{Enc, PrivateKey, PublicKey};
+use super::traits::{Kem, KemFor};
+use crate::algorithm::kem::KemAlgorithm;
+use crate::bytes::ByteArray;
+use crate::entropy::{Callers, Entropy, Provided};
+use crate::error::{Error, Field};
+#[cfg(feature = "alloc")]
+use crate::results;
+use crate::secret::Secret;
+
+/// The shared secret of the KEM `K`.
+pub type SharedSecret<K> = Secret<<K as KemAlgorithm>::SharedSecret>;
+
+/// `enc` and the shared secret inside it.
+pub type Encapsulated<K> = (Enc<K>, SharedSecret<K>);
+
+/// `DeserializePublicKey`.
+pub fn public_key<K: KemFor<P>, P>(bytes: &[u8]) -> Result<PublicKey<K, P>, Error> {
+    K::Kem::public_key(ByteArray::view(Field::PublicKey, bytes)?).map(PublicKey)
+}
+
+/// `DeserializePrivateKey`.
+pub fn private_key<K: KemFor<P>, P>(bytes: &[u8]) -> Result<PrivateKey<K, P>, Error> {
+    expand(Secret::from(K::PrivateKey::view(Field::PrivateKey, bytes)?))
+}
+
+/// `DeriveKeyPair`.
+pub fn derive_key<K: KemFor<P>, P>(ikm: &[u8]) -> Result<PrivateKey<K, P>, Error> {
+    expand(K::Kem::derive_private_key(ikm)?)
+}
+
+/// `GenerateKeyPair`.
+pub fn generate_key<K: KemFor<P>, P>(
+    rng: Option<&mut dyn Entropy>,
+) -> Result<PrivateKey<K, P>, Error> {
+    expand(with_rng::<K, P, _>(rng, K::Kem::generate_private_key)?)
+}
+
+/// `Encap`.
+#[inline]
+pub fn encap<K: KemFor<P>, P>(
+    recipient: &PublicKey<K, P>,
+    rng: Option<&mut dyn Entropy>,
+) -> Result<Encapsulated<K>, Error> {
+    let (enc, shared_secret) = match rng {
+        Some(rng) => K::Kem::encap_with_rng(&recipient.0, &mut Callers(rng))?,
+        None => K::Kem::encap(&recipient.0)?,
+    };
+    Ok((Enc(enc), shared_secret))
+}
+
+/// `Decap`.
+#[inline]
+pub fn decap<K: KemFor<P>, P>(
+    recipient: &PrivateKey<K, P>,
+    enc: &[u8],
+) -> Result<SharedSecret<K>, Error> {
+    K::Kem::decap(
+        (&recipient.expanded, &recipient.public.0),
+        ByteArray::view(Field::Enc, enc)?,
+    )
+}
+
+/// `AuthEncap`.
+pub fn auth_encap<K: KemFor<P>, P>(
+    recipient: &PublicKey<K, P>,
+    sender: &PrivateKey<K, P>,
+    rng: Option<&mut dyn Entropy>,
+) -> Result<Encapsulated<K>, Error> {
+    let sender = (&sender.expanded, &sender.public.0);
+    let (enc, shared_secret) =
+        with_rng::<K, P, _>(rng, |rng| K::Kem::auth_encap(&recipient.0, sender, rng))?;
+    Ok((Enc(enc), shared_secret))
+}
+
+/// `AuthDecap`.
+pub fn auth_decap<K: KemFor<P>, P>(
+    recipient: &PrivateKey<K, P>,
+    enc: &[u8],
+    sender: &PublicKey<K, P>,
+) -> Result<SharedSecret<K>, Error> {
+    let enc = ByteArray::view(Field::Enc, enc)?;
+    K::Kem::auth_decap((&recipient.expanded, &recipient.public.0), enc, &sender.0)
+}
+
+/// The rest of `Decap`, given the Diffie-Hellman result.
+pub fn decap_from_dh<K: KemFor<P>, P>(
+    recipient: &PublicKey<K, P>,
+    enc: &[u8],
+    dh: &[u8],
+) -> Result<SharedSecret<K>, Error> {
+    K::Kem::decap_from_dh(&recipient.0, ByteArray::view(Field::Enc, enc)?, dh)
+}
+
+/// `Encap` to each recipient.
+#[cfg(feature = "alloc")]
+pub fn encap_batch<K: KemFor<P>, P>(
+    recipients: &[&PublicKey<K, P>],
+) -> Vec<Result<Encapsulated<K>, Error>> {
+    let keys: Vec<_> = recipients.iter().map(|recipient| &recipient.0).collect();
+    let encapsulations = results::one_each(keys.len(), K::Kem::encap_batch(&keys));
+    results::and_then(&keys, &encapsulations, |_, (enc, secret)| {
+        Ok((Enc(*enc), secret.clone()))
+    })
+}
+
+/// `Decap` of each `enc`.
+#[cfg(feature = "alloc")]
+pub fn decap_batch<K: KemFor<P>, P>(
+    recipient: &PrivateKey<K, P>,
+    encs: &[&[u8]],
+) -> Vec<Result<SharedSecret<K>, Error>> {
+    let encs = encs.iter().map(|enc| K::Enc::view(Field::Enc, enc));
+    results::on_valid(encs, |encs| {
+        K::Kem::decap_batch((&recipient.expanded, &recipient.public.0), encs)
+    })
+}
+
+fn expand<K: KemFor<P>, P>(bytes: Secret<K::PrivateKey>) -> Result<PrivateKey<K, P>, Error> {
+    let (expanded, public) = K::Kem::key_pair(bytes.array())?;
+    Ok(PrivateKey {
+        bytes,
+        expanded,
+        public: PublicKey(public),
+    })
+}
+
+#[inline]
+fn with_rng<K: KemFor<P>, P, T>(
+    rng: Option<&mut dyn Entropy>,
+    call: impl FnOnce(&mut dyn Entropy) -> T,
+) -> T {
+    match rng {
+        Some(rng) => call(&mut Callers(rng)),
+        None => call(&mut Provided::<<K::Kem as Kem<K>>::Generator>(PhantomData)),
+    }
+}

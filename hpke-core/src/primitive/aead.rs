@@ -1,0 +1,109 @@
+//! The keyed AEAD.
+
+use super::{Implements, Provider};
+use crate::algorithm::aead::{AeadAlgorithm, ExportOnly, NONCE_LEN, SealingAead, TAG_LEN};
+use crate::error::Error;
+
+/// A [`Cipher`] that is the AEAD `A`.
+pub trait Aead<A: AeadAlgorithm>: Implements<A> + Cipher + Sized {
+    /// Expands `key`. The result should wipe itself on drop.
+    fn new(key: &A::Key) -> Result<Self, Error>;
+}
+
+/// A keyed AEAD with a detached tag. No method may allocate.
+///
+/// The core checks lengths beforehand, and zeroes the output after any failure.
+pub trait Cipher: Send + Sync {
+    /// Encrypts `buffer` and returns the tag.
+    fn seal_in_place(
+        &self,
+        nonce: &[u8; NONCE_LEN],
+        aad: &[u8],
+        buffer: &mut [u8],
+    ) -> Result<[u8; TAG_LEN], Error>;
+
+    /// Decrypts `buffer`, or fails with [`Error::Open`].
+    fn open_in_place(
+        &self,
+        nonce: &[u8; NONCE_LEN],
+        aad: &[u8],
+        buffer: &mut [u8],
+        tag: &[u8; TAG_LEN],
+    ) -> Result<(), Error>;
+
+    /// Encrypts into `out`, which is as long as `plaintext`. Override it to save the copy.
+    #[inline]
+    fn seal(
+        &self,
+        nonce: &[u8; NONCE_LEN],
+        aad: &[u8],
+        plaintext: &[u8],
+        out: &mut [u8],
+    ) -> Result<[u8; TAG_LEN], Error> {
+        out.copy_from_slice(plaintext);
+        self.seal_in_place(nonce, aad, out)
+    }
+
+    /// Decrypts into `out`, which is as long as `ciphertext`. Override it to save the copy.
+    #[inline]
+    fn open(
+        &self,
+        nonce: &[u8; NONCE_LEN],
+        aad: &[u8],
+        ciphertext: &[u8],
+        tag: &[u8; TAG_LEN],
+        out: &mut [u8],
+    ) -> Result<(), Error> {
+        out.copy_from_slice(ciphertext);
+        self.open_in_place(nonce, aad, out, tag)
+    }
+}
+
+/// An AEAD that the provider `P` has.
+pub trait AeadFor<P>: AeadAlgorithm {
+    /// The provider's implementation.
+    type Cipher: Aead<Self>;
+}
+
+impl<A: SealingAead, P: Provider<A, Impl: Aead<A>>> AeadFor<P> for A {
+    type Cipher = P::Impl;
+}
+
+impl<P> AeadFor<P> for ExportOnly {
+    type Cipher = NoCipher;
+}
+
+/// What an export-only context holds in place of a cipher.
+#[derive(Debug)]
+pub struct NoCipher;
+
+impl Implements<ExportOnly> for NoCipher {
+    const LIBRARY: &'static str = "none";
+}
+
+impl Aead<ExportOnly> for NoCipher {
+    fn new(_: &[u8; 0]) -> Result<Self, Error> {
+        Ok(Self)
+    }
+}
+
+impl Cipher for NoCipher {
+    fn seal_in_place(
+        &self,
+        _: &[u8; NONCE_LEN],
+        _: &[u8],
+        _: &mut [u8],
+    ) -> Result<[u8; TAG_LEN], Error> {
+        Err(Error::ExportOnly)
+    }
+
+    fn open_in_place(
+        &self,
+        _: &[u8; NONCE_LEN],
+        _: &[u8],
+        _: &mut [u8],
+        _: &[u8; TAG_LEN],
+    ) -> Result<(), Error> {
+        Err(Error::ExportOnly)
+    }
+}

@@ -1,0 +1,43 @@
+//! Which byte strings are private keys on a curve.
+
+use subtle::ConstantTimeEq;
+
+use crate::algorithm::kem::Curve;
+use crate::error::Error;
+use crate::secret::Secret;
+
+/// Rejection sampling as in `DeriveKeyPair`: the first of 256 candidates that is a private key.
+pub(crate) fn first_valid_scalar<C: Curve>(
+    mut candidate: impl FnMut(u8, &mut [u8]) -> Result<(), Error>,
+) -> Result<Secret<C::PrivateKey>, Error> {
+    let mut scalar = Secret::<C::PrivateKey>::zeroed();
+    for counter in 0..=u8::MAX {
+        candidate(counter, scalar.as_mut())?;
+        if let Some(order) = C::ORDER {
+            // Drop the bits above the order's highest, which only P-521 has.
+            scalar.as_mut()[0] &= u8::MAX >> order.as_ref()[0].leading_zeros();
+        }
+        // A refused candidate is thrown away, so this branch tells nothing about the key.
+        if is_valid_scalar::<C>(scalar.array()) {
+            return Ok(scalar);
+        }
+    }
+    Err(Error::DeriveKeyPair)
+}
+
+/// Whether `0 < scalar < order`. Only the answer depends on the scalar, not the time.
+pub(crate) fn is_valid_scalar<C: Curve>(scalar: &C::PrivateKey) -> bool {
+    let Some(order) = C::ORDER else { return true };
+    let digits = scalar.as_ref().iter().zip(order.as_ref()).rev();
+    let borrow = digits.fold(0, |borrow: u16, (&scalar, &order)| {
+        u16::from(scalar)
+            .wrapping_sub(u16::from(order))
+            .wrapping_sub(borrow)
+            >> 15
+    });
+    (borrow.ct_eq(&1) & !is_zero(scalar.as_ref())).into()
+}
+
+pub(crate) fn is_zero(bytes: &[u8]) -> subtle::Choice {
+    bytes.iter().fold(0, |bits, byte| bits | byte).ct_eq(&0)
+}

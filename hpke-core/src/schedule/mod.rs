@@ -1,0 +1,18 @@
+//! The key schedules, free of any particular suite.
+
+mod inputs;
+mod one_stage;
+mod psk;
+mod traits;
+mod two_stage;
+
+pub use inputs::Inputs;
+pub use one_stage::OneStage;
+pub use psk::Psk;
+pub use traits::{KdfFor, KeySchedule, Outputs};
+pub use two_stage::TwoStage;
+
+/// The largest `Nh` of any KDF.
+pub const MAX_HASH_LEN: usize = 64;
+/// The largest `Nk` of any AEAD.
+pub(crate) const MAX_KEY_LEN: usize = 32;

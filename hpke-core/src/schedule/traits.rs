@@ -1,0 +1,63 @@
+//! What the two kinds of key schedule have in common.
+
+use super::inputs::Inputs;
+use super::psk::Psk;
+use crate::algorithm::kdf::KdfAlgorithm;
+use crate::error::Error;
+use crate::labeled::Domain;
+
+/// A KDF that the provider `P` has.
+pub trait KdfFor<P>: KdfAlgorithm {
+    /// The key schedule over the provider's implementation.
+    type Schedule: KeySchedule + 'static;
+    /// The one value of that type.
+    const SCHEDULE: &'static Self::Schedule;
+    /// The library behind it.
+    const LIBRARY: &'static str;
+}
+
+/// Where a key schedule writes. An output that is empty is not wanted.
+pub struct Outputs<'a> {
+    pub(crate) key: &'a mut [u8],
+    pub(crate) base_nonce: &'a mut [u8],
+    pub(crate) exporter_secret: &'a mut [u8],
+}
+
+/// A key schedule over one KDF. Runtime suites hold it as a trait object.
+pub trait KeySchedule: Sync {
+    /// Checks `info` and does the work that depends on it alone.
+    fn with_info<'a>(&self, domain: &Domain, info: &'a [u8]) -> Result<Inputs<'a>, Error>;
+
+    /// Likewise for a PSK, which replaces any that `inputs` has.
+    fn with_psk<'a>(
+        &self,
+        domain: &Domain,
+        inputs: &Inputs<'a>,
+        psk: Psk<'a>,
+    ) -> Result<Inputs<'a>, Error>;
+
+    /// `KeySchedule`.
+    fn derive(
+        &self,
+        domain: &Domain,
+        inputs: &Inputs<'_>,
+        auth: bool,
+        shared_secret: &[u8],
+        out: Outputs<'_>,
+    ) -> Result<(), Error>;
+
+    /// `Context.Export`.
+    fn export(
+        &self,
+        domain: &Domain,
+        exporter_secret: &[u8],
+        context: &[u8],
+        out: &mut [u8],
+    ) -> Result<(), Error>;
+
+    /// The bare `Extract`, into exactly `Nh` bytes.
+    fn extract(&self, salt: &[u8], ikm: &[u8], prk: &mut [u8]) -> Result<(), Error>;
+
+    /// The bare `Expand`.
+    fn expand(&self, prk: &[u8], info: &[u8], out: &mut [u8]) -> Result<(), Error>;
+}

@@ -1,0 +1,88 @@
+//! The key schedule of RFC 9180, section 5.1, over HKDF.
+
+use core::marker::PhantomData;
+
+use super::inputs::Inputs;
+use super::psk::Psk;
+use super::traits::{KdfFor, KeySchedule, Outputs};
+use crate::algorithm::kdf::TwoStageKdf;
+use crate::bytes::ByteArray;
+use crate::error::{Error, Field};
+use crate::hkdf;
+use crate::labeled::Domain;
+use crate::primitive::{Hmac, Implements, Provider};
+
+/// The two-stage key schedule of the KDF `F` over the HMAC `H`.
+#[derive(Debug)]
+pub struct TwoStage<F, H>(PhantomData<fn() -> (F, H)>);
+
+impl<F: TwoStageKdf, P: Provider<F, Impl: Hmac<F>>> KdfFor<P> for F {
+    type Schedule = TwoStage<F, P::Impl>;
+    const SCHEDULE: &'static Self::Schedule = &TwoStage(PhantomData);
+    const LIBRARY: &'static str = <P::Impl as Implements<F>>::LIBRARY;
+}
+
+impl<F: TwoStageKdf, H: Hmac<F>> KeySchedule for TwoStage<F, H> {
+    #[inline]
+    fn with_info<'a>(&self, domain: &Domain, info: &'a [u8]) -> Result<Inputs<'a>, Error> {
+        let mut inputs = Inputs::new(&[]);
+        let (psk_id_hash, info_hash) =
+            inputs.hashes[..2 * F::Output::LEN].split_at_mut(F::Output::LEN);
+        let mut no_salt = H::new(&[])?;
+        psk_id_hash.copy_from_slice(&domain.extract(&mut no_salt, b"psk_id_hash", &[])?);
+        info_hash.copy_from_slice(&domain.extract(&mut no_salt, b"info_hash", &[info])?);
+        Ok(inputs)
+    }
+
+    fn with_psk<'a>(
+        &self,
+        domain: &Domain,
+        inputs: &Inputs<'a>,
+        psk: Psk<'a>,
+    ) -> Result<Inputs<'a>, Error> {
+        let psk_id_hash = domain.extract(&mut H::new(&[])?, b"psk_id_hash", &[&psk.id])?;
+        let mut inputs = inputs.with_psk(psk);
+        inputs.hashes[..F::Output::LEN].copy_from_slice(&psk_id_hash);
+        Ok(inputs)
+    }
+
+    #[inline]
+    fn derive(
+        &self,
+        domain: &Domain,
+        inputs: &Inputs<'_>,
+        auth: bool,
+        shared_secret: &[u8],
+        out: Outputs<'_>,
+    ) -> Result<(), Error> {
+        let (psk, _) = inputs.psk_and_id();
+        let context = [&inputs.mode(auth), &inputs.hashes[..2 * F::Output::LEN]];
+        let mut secret =
+            H::new(&domain.extract(&mut H::new(shared_secret)?, b"secret", &[psk])?)?;
+        domain.expand(&mut secret, b"key", &context, out.key)?;
+        domain.expand(&mut secret, b"base_nonce", &context, out.base_nonce)?;
+        domain.expand(&mut secret, b"exp", &context, out.exporter_secret)
+    }
+
+    #[inline]
+    fn export(
+        &self,
+        domain: &Domain,
+        exporter_secret: &[u8],
+        context: &[u8],
+        out: &mut [u8],
+    ) -> Result<(), Error> {
+        domain.expand(&mut H::new(exporter_secret)?, b"sec", &[context], out)
+    }
+
+    fn extract(&self, salt: &[u8], ikm: &[u8], prk: &mut [u8]) -> Result<(), Error> {
+        Field::Prk.exactly(F::Output::LEN, prk.len())?;
+        prk.copy_from_slice(&hkdf::extract(&mut H::new(salt)?, core::iter::once(ikm))?);
+        Ok(())
+    }
+
+    fn expand(&self, prk: &[u8], info: &[u8], out: &mut [u8]) -> Result<(), Error> {
+        Field::Prk.at_least(F::Output::LEN, prk.len())?;
+        hkdf::expand(&mut H::new(prk)?, core::iter::once(info), out)
+    }
+}

@@ -1,0 +1,379 @@
+//! Set-up and single messages.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+use core::fmt;
+use core::marker::PhantomData;
+
+use super::receiver::Receiver;
+use super::sender::Sender;
+use super::traits::{AnySuite, PrivateKeyOf, PublicKeyOf, require_generator};
+use super::typed::Typed;
+#[cfg(feature = "alloc")]
+use crate::algorithm::aead::SealingAead;
+use crate::algorithm::kem::AuthKem;
+#[cfg(feature = "alloc")]
+use crate::batch::{self, Sealed};
+use crate::context::Setup;
+use crate::entropy::Entropy;
+use crate::error::Error;
+use crate::kem::{Enc, ops};
+use crate::primitive::CanReceive;
+use crate::schedule::Psk;
+
+/// A suite with its `info` and any PSK, from [`Suite::with_info`](crate::Suite::with_info).
+///
+/// Keep one and share it between threads: with HKDF, `info` is hashed only once.
+pub struct Hpke<'a, S: AnySuite>(Setup<'a, Typed<S>>);
+
+type NewSender<S> = Result<(Enc<<S as AnySuite>::Kem>, Sender<S>), Error>;
+
+impl<'a, S: AnySuite> Hpke<'a, S> {
+    #[inline]
+    pub(super) fn new(info: &'a [u8]) -> Result<Self, Error> {
+        Setup::new(Typed(PhantomData), info).map(Self)
+    }
+
+    /// The same suite and `info` with a pre-shared key: the PSK mode, or AuthPSK with the `auth_` calls.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// # let key = [9; 32];
+    /// let hpke = App::with_info(b"orders v1")?.with_psk(hpke_kit::Psk::new(&key, b"key 1")?)?;
+    /// let (enc, ciphertext) = hpke.seal(secret.public_key(), b"", b"hello")?;
+    /// assert_eq!(hpke.open(&secret, &enc, b"", &ciphertext)?, b"hello");
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::TooLong`] past 65535 bytes of key or id with a one-stage KDF.
+    #[inline]
+    pub fn with_psk(&self, psk: Psk<'a>) -> Result<Self, Error> {
+        self.0.with_psk(psk).map(Self)
+    }
+
+    /// Copies what it borrows, so that it can be stored anywhere.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// let hpke: hpke_kit::Hpke<'static, App> = App::with_info(&vec![1, 2, 3])?.into_owned();
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub fn into_owned(self) -> Hpke<'static, S> {
+        Hpke(self.0.into_owned())
+    }
+
+    /// Seals one message. The recipient needs both `enc` and the ciphertext.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// # let hpke = App::with_info(b"orders v1")?;
+    /// let (enc, ciphertext) = hpke.seal(secret.public_key(), b"aad", b"hello")?;
+    /// assert_eq!((enc.len(), ciphertext.len()), (App::ENC_LEN, 5 + App::TAG_LEN));
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::ZeroSharedSecret`] for a key of small order, or [`Error::Entropy`].
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub fn seal(
+        &self,
+        recipient: &PublicKeyOf<S>,
+        aad: &[u8],
+        plaintext: &[u8],
+    ) -> Sealed<Enc<S::Kem>>
+    where
+        S::Aead: SealingAead,
+    {
+        let (enc, shared_secret) = S::encap(recipient)?;
+        Ok((enc, self.0.seal(&shared_secret, aad, plaintext)?))
+    }
+
+    /// Opens one message.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// # let hpke = App::with_info(b"orders v1")?;
+    /// # let (enc, ciphertext) = hpke.seal(secret.public_key(), b"aad", b"hello")?;
+    /// assert_eq!(hpke.open(&secret, &enc, b"aad", &ciphertext)?, b"hello");
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of [`receiver`](Self::receiver), or [`Error::Open`] if anything differs from what was sealed.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub fn open(
+        &self,
+        recipient: &PrivateKeyOf<S>,
+        enc: &[u8],
+        aad: &[u8],
+        ciphertext: &[u8],
+    ) -> Result<Vec<u8>, Error>
+    where
+        S::Aead: SealingAead,
+        S::Role: CanReceive,
+    {
+        self.0.open(&ops::decap(recipient, enc)?, aad, ciphertext)
+    }
+
+    /// Starts a sequence of messages to `recipient`.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// # let hpke = App::with_info(b"orders v1")?;
+    /// let (enc, mut sender) = hpke.sender(secret.public_key())?;
+    /// let first = sender.seal(b"", b"one")?;
+    /// assert_eq!(hpke.receiver(&secret, &enc)?.open(b"", &first)?, b"one");
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::ZeroSharedSecret`] for a key of small order, or [`Error::Entropy`].
+    #[inline]
+    pub fn sender(&self, recipient: &PublicKeyOf<S>) -> NewSender<S> {
+        let (enc, shared_secret) = S::encap(recipient)?;
+        Ok((enc, Sender(self.0.context(&shared_secret)?)))
+    }
+
+    /// [`sender`](Self::sender) with the caller's randomness, which must never repeat.
+    ///
+    /// It reads `ikmE` for a DHKEM, and the encapsulation randomness for a post-quantum KEM.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// # let hpke = App::with_info(b"orders v1")?;
+    /// # struct Board;
+    /// # impl hpke_kit::Entropy for Board {
+    /// #     fn fill(&mut self, out: &mut [u8]) -> Result<(), hpke_kit::Error> {
+    /// #         <hpke_kit::backend::SystemGenerator as hpke_kit::backend::Generator>::fill(out)
+    /// #     }
+    /// # }
+    /// # let mut rng = Board;
+    /// let (enc, mut sender) = hpke.sender_with_rng(secret.public_key(), &mut rng)?;
+    /// assert_eq!(hpke.open(&secret, &enc, b"", &sender.seal(b"", b"one")?)?, b"one");
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    #[inline]
+    pub fn sender_with_rng(&self, recipient: &PublicKeyOf<S>, rng: &mut dyn Entropy) -> NewSender<S>
+    where
+        S::Role: CanReceive,
+    {
+        let (enc, shared_secret) = ops::encap(recipient, Some(rng))?;
+        Ok((enc, Sender(self.0.context(&shared_secret)?)))
+    }
+
+    /// The other end of [`sender`](Self::sender). A wrong key, `info` or PSK shows only when a message fails to open.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// # let hpke = App::with_info(b"orders v1")?;
+    /// # let (enc, mut sender) = hpke.sender(secret.public_key())?;
+    /// let mut receiver = hpke.receiver(&secret, &enc)?;
+    /// assert_eq!(receiver.open(b"", &sender.seal(b"", b"one")?)?, b"one");
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Length`], [`Error::InvalidEnc`] or [`Error::ZeroSharedSecret`] for a malformed `enc`.
+    #[inline]
+    pub fn receiver(&self, recipient: &PrivateKeyOf<S>, enc: &[u8]) -> Result<Receiver<S>, Error>
+    where
+        S::Role: CanReceive,
+    {
+        self.receiver_from_secret(&ops::decap(recipient, enc)?)
+    }
+
+    /// A receiver, in the Base or PSK mode, for a shared secret that was decapsulated elsewhere.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// # let hpke = App::with_info(b"orders v1")?;
+    /// # let (enc, ciphertext) = hpke.seal(secret.public_key(), b"", b"hello")?;
+    /// let shared_secret = App::decap(&secret, &enc)?;
+    /// assert_eq!(hpke.receiver_from_secret(&shared_secret)?.open(b"", &ciphertext)?, b"hello");
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Length`] unless it has `Nsecret` bytes.
+    #[inline]
+    pub fn receiver_from_secret(&self, shared_secret: &[u8]) -> Result<Receiver<S>, Error> {
+        self.0.context(shared_secret).map(Receiver)
+    }
+
+    /// Like [`sender`](Self::sender), and proves to the recipient that the sender holds its key.
+    ///
+    /// Whoever holds the recipient's private key can forge such messages to that recipient. With a
+    /// one-stage KDF this uses mode bytes 2 and 3, which no specification defines for it yet.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// # let hpke = App::with_info(b"orders v1")?;
+    /// let alice = App::generate_key()?;
+    /// let (enc, mut sender) = hpke.auth_sender(secret.public_key(), &alice)?;
+    /// let mut receiver = hpke.auth_receiver(&secret, &enc, alice.public_key())?;
+    /// assert_eq!(receiver.open(b"", &sender.seal(b"", b"from Alice")?)?, b"from Alice");
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    #[inline]
+    pub fn auth_sender(&self, recipient: &PublicKeyOf<S>, sender: &PrivateKeyOf<S>) -> NewSender<S>
+    where
+        S::Kem: AuthKem,
+        S::Role: CanReceive,
+    {
+        require_generator::<S>();
+        let (enc, shared_secret) = ops::auth_encap(recipient, sender, None)?;
+        Ok((enc, Sender(self.0.auth_context(&shared_secret)?)))
+    }
+
+    /// [`auth_sender`](Self::auth_sender) with the caller's randomness, which must never repeat.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// # let hpke = App::with_info(b"orders v1")?;
+    /// # struct Board;
+    /// # impl hpke_kit::Entropy for Board {
+    /// #     fn fill(&mut self, out: &mut [u8]) -> Result<(), hpke_kit::Error> {
+    /// #         <hpke_kit::backend::SystemGenerator as hpke_kit::backend::Generator>::fill(out)
+    /// #     }
+    /// # }
+    /// # let mut rng = Board;
+    /// let alice = App::generate_key_with_rng(&mut rng)?;
+    /// let (enc, _sender) = hpke.auth_sender_with_rng(secret.public_key(), &alice, &mut rng)?;
+    /// assert_eq!(enc.len(), App::ENC_LEN);
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    #[inline]
+    pub fn auth_sender_with_rng(
+        &self,
+        recipient: &PublicKeyOf<S>,
+        sender: &PrivateKeyOf<S>,
+        rng: &mut dyn Entropy,
+    ) -> NewSender<S>
+    where
+        S::Kem: AuthKem,
+        S::Role: CanReceive,
+    {
+        let (enc, shared_secret) = ops::auth_encap(recipient, sender, Some(rng))?;
+        Ok((enc, Sender(self.0.auth_context(&shared_secret)?)))
+    }
+
+    /// The other end of [`auth_sender`](Self::auth_sender). The sender is proven only once a message opens.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// # let hpke = App::with_info(b"orders v1")?;
+    /// let alice = App::generate_key()?;
+    /// let (enc, mut sender) = hpke.auth_sender(secret.public_key(), &alice)?;
+    /// let stranger = App::generate_key()?;
+    /// let mut receiver = hpke.auth_receiver(&secret, &enc, stranger.public_key())?;
+    /// assert!(receiver.open(b"", &sender.seal(b"", b"from Alice")?).is_err());
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    #[inline]
+    pub fn auth_receiver(
+        &self,
+        recipient: &PrivateKeyOf<S>,
+        enc: &[u8],
+        sender: &PublicKeyOf<S>,
+    ) -> Result<Receiver<S>, Error>
+    where
+        S::Kem: AuthKem,
+        S::Role: CanReceive,
+    {
+        self.0
+            .auth_context(&ops::auth_decap(recipient, enc, sender)?)
+            .map(Receiver)
+    }
+
+    /// [`seal`](Self::seal) for each `(recipient, aad, plaintext)`: one result per item, in order.
+    ///
+    /// Each item has its own ephemeral key, and a bad one fails alone. The `simd` feature puts X25519
+    /// on vector lanes, and `rayon` spreads a large batch over the current thread pool.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// # let hpke = App::with_info(b"orders v1")?;
+    /// # let members = [secret.public_key().clone(), App::generate_key()?.public_key().clone()];
+    /// let sealed = hpke.seal_batch(members.iter().map(|member| (member, b"", b"welcome")));
+    /// assert!(sealed.len() == 2 && sealed.iter().all(Result::is_ok));
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub fn seal_batch<'k>(
+        &self,
+        items: impl IntoIterator<Item = (&'k PublicKeyOf<S>, impl AsRef<[u8]>, impl AsRef<[u8]>)>,
+    ) -> Vec<Sealed<Enc<S::Kem>>>
+    where
+        S::Aead: SealingAead,
+    {
+        require_generator::<S>();
+        batch::seal(&self.0, items, ops::encap_batch)
+    }
+
+    /// [`open`](Self::open) for each `(enc, aad, ciphertext)`: one result per item, in order.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// # let hpke = App::with_info(b"orders v1")?;
+    /// let (enc, ciphertext) = hpke.seal(secret.public_key(), b"aad", b"report")?;
+    /// let opened = hpke.open_batch(&secret, [(&enc, b"bad", &ciphertext), (&enc, b"aad", &ciphertext)]);
+    /// assert_eq!(opened, [Err(hpke_kit::Error::Open), Ok(b"report".to_vec())]);
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub fn open_batch(
+        &self,
+        recipient: &PrivateKeyOf<S>,
+        items: impl IntoIterator<Item = (impl AsRef<[u8]>, impl AsRef<[u8]>, impl AsRef<[u8]>)>,
+    ) -> Vec<Result<Vec<u8>, Error>>
+    where
+        S::Aead: SealingAead,
+        S::Role: CanReceive,
+    {
+        batch::open(&self.0, items, |encs| ops::decap_batch(recipient, encs))
+    }
+}
+
+impl<S: AnySuite> Clone for Hpke<'_, S> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<S: AnySuite> fmt::Debug for Hpke<'_, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Hpke").finish_non_exhaustive()
+    }
+}

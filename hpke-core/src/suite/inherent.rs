@@ -1,0 +1,415 @@
+//! The suite type. Its calls forward to `AnySuite`, so that they work without importing the trait.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use super::hpke::Hpke;
+use super::libraries::Libraries;
+use super::traits::{AnySuite, PrivateKeyOf, PublicKeyOf, sealed};
+use crate::algorithm::aead::AeadAlgorithm;
+#[cfg(feature = "alloc")]
+use crate::algorithm::aead::SealingAead;
+use crate::algorithm::kdf::{KdfAlgorithm, TwoStageKdf};
+use crate::algorithm::kem::{Curve, KemAlgorithm};
+use crate::bytes::ByteArray;
+use crate::context::Parameters;
+use crate::entropy::Entropy;
+use crate::error::Error;
+use crate::kem::ops::{Encapsulated, SharedSecret};
+use crate::kem::{Kem, KemFor};
+use crate::primitive::{AeadFor, CanReceive};
+use crate::schedule::KdfFor;
+use crate::secret::Secret;
+
+/// The KEM `K`, the KDF `F` and the AEAD `A`, on the provider `P`. It is used as a type only.
+#[derive(Debug)]
+pub struct Suite<K, F, A, P>(Unowned<(K, F, A, P)>);
+
+/// Keeps a suite `Send` and `Sync` whatever its provider is.
+type Unowned<T> = PhantomData<fn() -> T>;
+
+impl<K, F, A, P> sealed::Sealed for Suite<K, F, A, P> {}
+
+impl<K: KemFor<P>, F: KdfFor<P>, A: AeadFor<P>, P: 'static> AnySuite for Suite<K, F, A, P> {
+    type Kem = K;
+    type Kdf = F;
+    type Aead = A;
+    type Provider = P;
+    type Role = <K::Kem as Kem<K>>::Role;
+}
+
+impl<K: KemAlgorithm, F: KdfAlgorithm, A: AeadAlgorithm, P> Suite<K, F, A, P> {
+    /// The KEM's code point.
+    pub const KEM_ID: u16 = K::ID;
+    /// The KDF's code point.
+    pub const KDF_ID: u16 = F::ID;
+    /// The AEAD's code point.
+    pub const AEAD_ID: u16 = A::ID;
+    /// `Npk`: the bytes in a serialized public key.
+    pub const PUBLIC_KEY_LEN: usize = K::PublicKey::LEN;
+    /// `Nsk`: the bytes in a serialized private key.
+    pub const PRIVATE_KEY_LEN: usize = K::PrivateKey::LEN;
+    /// `Nenc`: the bytes in `enc`.
+    pub const ENC_LEN: usize = K::Enc::LEN;
+    /// `Nsecret`: the bytes in the KEM's shared secret.
+    pub const SHARED_SECRET_LEN: usize = K::SharedSecret::LEN;
+    /// `Nh`: the bytes in the exporter secret, and in what `extract` returns.
+    pub const HASH_LEN: usize = F::Output::LEN;
+    /// `Nk`: the bytes in an AEAD key. Zero if the suite is export-only.
+    pub const KEY_LEN: usize = Parameters::of::<A>().key_len;
+    /// `Nn`: the bytes in a nonce. Zero if the suite is export-only.
+    pub const NONCE_LEN: usize = Parameters::of::<A>().nonce_len;
+    /// `Nt`: the bytes by which a ciphertext exceeds its plaintext. Zero if the suite is export-only.
+    pub const TAG_LEN: usize = Parameters::of::<A>().tag_len;
+}
+
+// The bounds are on each call, not on the block, so that the compiler names the missing piece.
+impl<K, F, A, P> Suite<K, F, A, P> {
+    /// Names the libraries that do this suite's work.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// assert_eq!(App::libraries().aead, "AWS-LC");
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    #[inline]
+    pub fn libraries() -> Libraries
+    where
+        Self: AnySuite,
+    {
+        <Self as AnySuite>::libraries()
+    }
+
+    /// Makes a key from the provider's randomness.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// let secret = App::generate_key()?;
+    /// assert_eq!(secret.public_key().as_ref().len(), App::PUBLIC_KEY_LEN);
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Entropy`] if the generator fails.
+    #[inline]
+    pub fn generate_key() -> Result<PrivateKeyOf<Self>, Error>
+    where
+        Self: AnySuite<Role: CanReceive>,
+    {
+        <Self as AnySuite>::generate_key()
+    }
+
+    /// Makes a key from `Nsk` bytes of `rng`. They are a DHKEM's `ikm`, or a post-quantum KEM's seed.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # struct Board;
+    /// # impl hpke_kit::Entropy for Board {
+    /// #     fn fill(&mut self, out: &mut [u8]) -> Result<(), hpke_kit::Error> {
+    /// #         <hpke_kit::backend::SystemGenerator as hpke_kit::backend::Generator>::fill(out)
+    /// #     }
+    /// # }
+    /// # let mut rng = Board;
+    /// let secret = App::generate_key_with_rng(&mut rng)?;
+    /// assert_ne!(secret, App::generate_key_with_rng(&mut rng)?);
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Entropy`] if `rng` fails.
+    #[inline]
+    pub fn generate_key_with_rng(rng: &mut dyn Entropy) -> Result<PrivateKeyOf<Self>, Error>
+    where
+        Self: AnySuite<Role: CanReceive>,
+    {
+        <Self as AnySuite>::generate_key_with_rng(rng)
+    }
+
+    /// `DeriveKeyPair`: the same `ikm` always gives the same key. Any length is accepted, but `ikm`
+    /// should hold at least `Nsk` bytes of entropy.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let seed = [7; 32];
+    /// assert_eq!(App::derive_key(&seed)?, App::derive_key(&seed)?);
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    #[inline]
+    pub fn derive_key(ikm: &[u8]) -> Result<PrivateKeyOf<Self>, Error>
+    where
+        Self: AnySuite<Role: CanReceive>,
+    {
+        <Self as AnySuite>::derive_key(ikm)
+    }
+
+    /// Imports what [`PrivateKey::to_bytes`](crate::kem::PrivateKey::to_bytes) wrote.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// let stored = secret.to_bytes();
+    /// assert_eq!(App::private_key(&stored)?.public_key(), secret.public_key());
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Length`], or [`Error::InvalidPrivateKey`] for a scalar out of range.
+    #[inline]
+    pub fn private_key(bytes: &[u8]) -> Result<PrivateKeyOf<Self>, Error>
+    where
+        Self: AnySuite<Role: CanReceive>,
+    {
+        <Self as AnySuite>::private_key(bytes)
+    }
+
+    /// Validates and parses a public key. Keep the result: that work is not repeated.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// let published: &[u8] = secret.public_key().as_ref();
+    /// assert_eq!(&App::public_key(published)?, secret.public_key());
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Length`] or [`Error::InvalidPublicKey`]. An X25519 or X448 point of small order
+    /// imports, and fails when it is used.
+    #[inline]
+    pub fn public_key(bytes: &[u8]) -> Result<PublicKeyOf<Self>, Error>
+    where
+        Self: AnySuite,
+    {
+        <Self as AnySuite>::public_key(bytes)
+    }
+
+    /// Binds the application's `info`, which both sides must agree on.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// let hpke = App::with_info(b"orders v1")?;
+    /// let (enc, ciphertext) = hpke.seal(secret.public_key(), b"", b"hello")?;
+    /// assert!(App::with_info(b"orders v2")?.open(&secret, &enc, b"", &ciphertext).is_err());
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::TooLong`] past 65535 bytes with a one-stage KDF.
+    #[inline]
+    pub fn with_info(info: &[u8]) -> Result<Hpke<'_, Self>, Error>
+    where
+        Self: AnySuite,
+    {
+        <Self as AnySuite>::with_info(info)
+    }
+
+    /// The bare KEM: `enc`, and a fresh shared secret.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// let (enc, shared_secret) = App::encap(secret.public_key())?;
+    /// assert_eq!(App::decap(&secret, &enc)?, shared_secret);
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::ZeroSharedSecret`] or [`Error::Entropy`].
+    #[inline]
+    pub fn encap(
+        recipient: &PublicKeyOf<Self>,
+    ) -> Result<Encapsulated<<Self as AnySuite>::Kem>, Error>
+    where
+        Self: AnySuite,
+    {
+        <Self as AnySuite>::encap(recipient)
+    }
+
+    /// [`encap`](Self::encap) with the caller's randomness.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// # struct Board;
+    /// # impl hpke_kit::Entropy for Board {
+    /// #     fn fill(&mut self, out: &mut [u8]) -> Result<(), hpke_kit::Error> {
+    /// #         <hpke_kit::backend::SystemGenerator as hpke_kit::backend::Generator>::fill(out)
+    /// #     }
+    /// # }
+    /// # let mut rng = Board;
+    /// let (enc, shared_secret) = App::encap_with_rng(secret.public_key(), &mut rng)?;
+    /// assert_eq!(App::decap(&secret, &enc)?, shared_secret);
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    #[inline]
+    pub fn encap_with_rng(
+        recipient: &PublicKeyOf<Self>,
+        rng: &mut dyn Entropy,
+    ) -> Result<Encapsulated<<Self as AnySuite>::Kem>, Error>
+    where
+        Self: AnySuite<Role: CanReceive>,
+    {
+        <Self as AnySuite>::encap_with_rng(recipient, rng)
+    }
+
+    /// The shared secret inside `enc`. A forged `enc` usually gives a wrong secret, not an error.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// # let (enc, _) = App::encap(secret.public_key())?;
+    /// assert_eq!(App::decap(&secret, &enc)?.len(), App::SHARED_SECRET_LEN);
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Length`], [`Error::InvalidEnc`] or [`Error::ZeroSharedSecret`].
+    #[inline]
+    pub fn decap(
+        recipient: &PrivateKeyOf<Self>,
+        enc: &[u8],
+    ) -> Result<SharedSecret<<Self as AnySuite>::Kem>, Error>
+    where
+        Self: AnySuite<Role: CanReceive>,
+    {
+        <Self as AnySuite>::decap(recipient, enc)
+    }
+
+    /// Finishes [`decap`](Self::decap) for a key that lives in a device. `dh` is the raw x or u
+    /// coordinate that the device computed from `enc`.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let secret = App::generate_key()?;
+    /// # let (enc, ciphertext) = App::with_info(b"")?.seal(secret.public_key(), b"", b"hello")?;
+    /// # let public = secret.public_key();
+    /// # let device_dh = |enc: &[u8]| x25519_dalek::x25519(*secret.to_bytes().array(), enc.try_into().unwrap());
+    /// App::public_key(&enc)?; // Refuse an invalid point before the device sees it.
+    /// let shared_secret = App::decap_from_dh(public, &enc, &device_dh(&enc))?;
+    /// let mut receiver = App::with_info(b"")?.receiver_from_secret(&shared_secret)?;
+    /// assert_eq!(receiver.open(b"", &ciphertext)?, b"hello");
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of [`decap`](Self::decap), and [`Error::Length`] for `dh`.
+    #[inline]
+    pub fn decap_from_dh(
+        recipient: &PublicKeyOf<Self>,
+        enc: &[u8],
+        dh: &[u8],
+    ) -> Result<SharedSecret<<Self as AnySuite>::Kem>, Error>
+    where
+        Self: AnySuite<Kem: Curve>,
+    {
+        <Self as AnySuite>::decap_from_dh(recipient, enc, dh)
+    }
+
+    /// The suite's HKDF-Extract, without HPKE's labels.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// assert_eq!(App::extract(b"salt", b"input keying material")?.len(), App::HASH_LEN);
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    #[inline]
+    pub fn extract(
+        salt: &[u8],
+        ikm: &[u8],
+    ) -> Result<Secret<<<Self as AnySuite>::Kdf as KdfAlgorithm>::Output>, Error>
+    where
+        Self: AnySuite<Kdf: TwoStageKdf>,
+    {
+        <Self as AnySuite>::extract(salt, ikm)
+    }
+
+    /// The suite's HKDF-Expand, without HPKE's labels. It fills `out`.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// let prk = App::extract(b"salt", b"input keying material")?;
+    /// let mut key = [0; App::KEY_LEN];
+    /// App::expand(&prk, b"key", &mut key)?;
+    /// assert_ne!(key, [0; App::KEY_LEN]);
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::TooShort`] if `prk` has fewer than `Nh` bytes, [`Error::TooLong`] past `255 * Nh` bytes of output.
+    #[inline]
+    pub fn expand(prk: &[u8], info: &[u8], out: &mut [u8]) -> Result<(), Error>
+    where
+        Self: AnySuite<Kdf: TwoStageKdf>,
+    {
+        <Self as AnySuite>::expand(prk, info, out)
+    }
+
+    /// The suite's AEAD alone. Sealing twice with one key and nonce reveals both messages.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let (key, nonce) = ([1; App::KEY_LEN], [2; App::NONCE_LEN]);
+    /// let ciphertext = App::aead_seal(&key, &nonce, b"aad", b"hello")?;
+    /// assert_eq!(App::aead_open(&key, &nonce, b"aad", &ciphertext)?, b"hello");
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Length`] for the key or the nonce.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub fn aead_seal(
+        key: &[u8],
+        nonce: &[u8],
+        aad: &[u8],
+        plaintext: &[u8],
+    ) -> Result<Vec<u8>, Error>
+    where
+        Self: AnySuite<Aead: SealingAead>,
+    {
+        <Self as AnySuite>::aead_seal(key, nonce, aad, plaintext)
+    }
+
+    /// Opens what [`aead_seal`](Self::aead_seal) made.
+    ///
+    /// ```
+    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
+    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+    /// # let (key, nonce) = ([1; App::KEY_LEN], [2; App::NONCE_LEN]);
+    /// let ciphertext = App::aead_seal(&key, &nonce, b"aad", b"hello")?;
+    /// assert_eq!(App::aead_open(&key, &nonce, b"other", &ciphertext), Err(hpke_kit::Error::Open));
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Length`] for the key or the nonce, or [`Error::Open`].
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub fn aead_open(
+        key: &[u8],
+        nonce: &[u8],
+        aad: &[u8],
+        ciphertext: &[u8],
+    ) -> Result<Vec<u8>, Error>
+    where
+        Self: AnySuite<Aead: SealingAead>,
+    {
+        <Self as AnySuite>::aead_open(key, nonce, aad, ciphertext)
+    }
+}

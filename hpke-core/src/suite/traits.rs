@@ -1,0 +1,250 @@
+//! The bounds for generic code, and the body of each call on a suite.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use super::hpke::Hpke;
+use super::libraries::Libraries;
+use super::typed::Typed;
+use crate::algorithm::Algorithm;
+use crate::algorithm::aead::SealingAead;
+use crate::algorithm::kdf::{KdfAlgorithm, TwoStageKdf};
+use crate::algorithm::kem::{Curve, KemAlgorithm};
+use crate::bytes::ByteArray;
+#[cfg(feature = "alloc")]
+use crate::context;
+use crate::context::{Parameters, Symmetric};
+use crate::entropy::{Entropy, Generator};
+use crate::error::Error;
+use crate::kem::ops::{self, Encapsulated, SharedSecret};
+use crate::kem::{Kem, KemFor, PrivateKey, PublicKey};
+use crate::primitive::{AeadFor, CanReceive, Implements};
+use crate::schedule::{KdfFor, KeySchedule};
+use crate::secret::Secret;
+
+pub(super) type PublicKeyOf<S> = PublicKey<<S as AnySuite>::Kem, <S as AnySuite>::Provider>;
+pub(super) type PrivateKeyOf<S> = PrivateKey<<S as AnySuite>::Kem, <S as AnySuite>::Provider>;
+type KemOf<S> = <<S as AnySuite>::Kem as KemFor<<S as AnySuite>::Provider>>::Kem;
+
+/// A suite that seals and opens: the one bound that generic code needs.
+///
+/// Its calls are those of [`AnySuite`], which also covers export-only suites and send-only providers.
+/// For the Auth modes, write `S: CipherSuite<Kem: AuthKem>`.
+///
+/// ```
+/// use hpke_kit::{CipherSuite, Error, Suite, aead::*, kdf::*, kem::*};
+///
+/// fn round_trip<S: CipherSuite>(message: &[u8]) -> Result<Vec<u8>, Error> {
+///     let secret = S::generate_key()?;
+///     let hpke = S::with_info(b"demo")?;
+///     let (enc, ciphertext) = hpke.seal(secret.public_key(), b"", message)?;
+///     hpke.open(&secret, &enc, b"", &ciphertext)
+/// }
+///
+/// assert_eq!(round_trip::<Suite<P256, HkdfSha256, Aes128Gcm>>(b"hi")?, b"hi");
+/// assert_eq!(round_trip::<Suite<MlKem768, Shake256, ChaCha20Poly1305>>(b"hi")?, b"hi");
+/// # Ok::<(), Error>(())
+/// ```
+pub trait CipherSuite: AnySuite<Aead: SealingAead, Role: CanReceive> {}
+
+impl<S: AnySuite<Aead: SealingAead, Role: CanReceive>> CipherSuite for S {}
+
+pub(super) mod sealed {
+    pub trait Sealed {}
+}
+
+/// Any [`Suite`](crate::Suite) whose provider has its algorithms, even one that only exports or
+/// only sends. Each call is documented on `Suite`, where it needs no import.
+pub trait AnySuite: sealed::Sealed + Sized + 'static {
+    /// The KEM's marker.
+    type Kem: KemFor<Self::Provider>;
+    /// The KDF's marker.
+    type Kdf: KdfFor<Self::Provider>;
+    /// The AEAD's marker.
+    type Aead: AeadFor<Self::Provider>;
+    /// The provider.
+    type Provider: 'static;
+    /// Whether the provider holds private keys. `Role: CanReceive` says that it does.
+    type Role;
+
+    /// The KEM's code point.
+    const KEM_ID: u16 = Self::Kem::ID;
+    /// The KDF's code point.
+    const KDF_ID: u16 = Self::Kdf::ID;
+    /// The AEAD's code point.
+    const AEAD_ID: u16 = Self::Aead::ID;
+    /// `Npk`: the bytes in a serialized public key.
+    const PUBLIC_KEY_LEN: usize = <Self::Kem as KemAlgorithm>::PublicKey::LEN;
+    /// `Nsk`: the bytes in a serialized private key.
+    const PRIVATE_KEY_LEN: usize = <Self::Kem as KemAlgorithm>::PrivateKey::LEN;
+    /// `Nenc`: the bytes in `enc`.
+    const ENC_LEN: usize = <Self::Kem as KemAlgorithm>::Enc::LEN;
+    /// `Nsecret`: the bytes in the KEM's shared secret.
+    const SHARED_SECRET_LEN: usize = <Self::Kem as KemAlgorithm>::SharedSecret::LEN;
+    /// `Nh`: the bytes in the exporter secret, and in what `extract` returns.
+    const HASH_LEN: usize = <Self::Kdf as KdfAlgorithm>::Output::LEN;
+    /// `Nk`: the bytes in an AEAD key. Zero if the suite is export-only.
+    const KEY_LEN: usize = Parameters::of::<Self::Aead>().key_len;
+    /// `Nn`: the bytes in a nonce. Zero if the suite is export-only.
+    const NONCE_LEN: usize = Parameters::of::<Self::Aead>().nonce_len;
+    /// `Nt`: the bytes by which a ciphertext exceeds its plaintext. Zero if the suite is export-only.
+    const TAG_LEN: usize = Parameters::of::<Self::Aead>().tag_len;
+
+    /// [`Suite::libraries`](crate::Suite::libraries).
+    #[inline]
+    fn libraries() -> Libraries {
+        Libraries::new(
+            <KemOf<Self> as Kem<Self::Kem>>::LIBRARIES,
+            <Self::Kdf as KdfFor<Self::Provider>>::LIBRARY,
+            <<Self::Aead as AeadFor<Self::Provider>>::Cipher as Implements<Self::Aead>>::LIBRARY,
+        )
+    }
+
+    /// [`Suite::generate_key`](crate::Suite::generate_key).
+    #[inline]
+    fn generate_key() -> Result<PrivateKeyOf<Self>, Error>
+    where
+        Self::Role: CanReceive,
+    {
+        require_generator::<Self>();
+        ops::generate_key(None)
+    }
+
+    /// [`Suite::generate_key_with_rng`](crate::Suite::generate_key_with_rng).
+    #[inline]
+    fn generate_key_with_rng(rng: &mut dyn Entropy) -> Result<PrivateKeyOf<Self>, Error>
+    where
+        Self::Role: CanReceive,
+    {
+        ops::generate_key(Some(rng))
+    }
+
+    /// [`Suite::derive_key`](crate::Suite::derive_key).
+    #[inline]
+    fn derive_key(ikm: &[u8]) -> Result<PrivateKeyOf<Self>, Error>
+    where
+        Self::Role: CanReceive,
+    {
+        ops::derive_key(ikm)
+    }
+
+    /// [`Suite::private_key`](crate::Suite::private_key).
+    #[inline]
+    fn private_key(bytes: &[u8]) -> Result<PrivateKeyOf<Self>, Error>
+    where
+        Self::Role: CanReceive,
+    {
+        ops::private_key(bytes)
+    }
+
+    /// [`Suite::public_key`](crate::Suite::public_key).
+    #[inline]
+    fn public_key(bytes: &[u8]) -> Result<PublicKeyOf<Self>, Error> {
+        ops::public_key(bytes)
+    }
+
+    /// [`Suite::with_info`](crate::Suite::with_info).
+    #[inline]
+    fn with_info(info: &[u8]) -> Result<Hpke<'_, Self>, Error> {
+        Hpke::new(info)
+    }
+
+    /// [`Suite::encap`](crate::Suite::encap).
+    #[inline]
+    fn encap(recipient: &PublicKeyOf<Self>) -> Result<Encapsulated<Self::Kem>, Error> {
+        require_generator::<Self>();
+        ops::encap(recipient, None)
+    }
+
+    /// [`Suite::encap_with_rng`](crate::Suite::encap_with_rng).
+    #[inline]
+    fn encap_with_rng(
+        recipient: &PublicKeyOf<Self>,
+        rng: &mut dyn Entropy,
+    ) -> Result<Encapsulated<Self::Kem>, Error>
+    where
+        Self::Role: CanReceive,
+    {
+        ops::encap(recipient, Some(rng))
+    }
+
+    /// [`Suite::decap`](crate::Suite::decap).
+    #[inline]
+    fn decap(recipient: &PrivateKeyOf<Self>, enc: &[u8]) -> Result<SharedSecret<Self::Kem>, Error>
+    where
+        Self::Role: CanReceive,
+    {
+        ops::decap(recipient, enc)
+    }
+
+    /// [`Suite::decap_from_dh`](crate::Suite::decap_from_dh).
+    #[inline]
+    fn decap_from_dh(
+        recipient: &PublicKeyOf<Self>,
+        enc: &[u8],
+        dh: &[u8],
+    ) -> Result<SharedSecret<Self::Kem>, Error>
+    where
+        Self::Kem: Curve,
+    {
+        ops::decap_from_dh(recipient, enc, dh)
+    }
+
+    /// [`Suite::extract`](crate::Suite::extract).
+    #[inline]
+    fn extract(
+        salt: &[u8],
+        ikm: &[u8],
+    ) -> Result<Secret<<Self::Kdf as KdfAlgorithm>::Output>, Error>
+    where
+        Self::Kdf: TwoStageKdf,
+    {
+        let mut prk = Secret::zeroed();
+        Typed::<Self>(PhantomData)
+            .schedule()
+            .extract(salt, ikm, prk.as_mut())?;
+        Ok(prk)
+    }
+
+    /// [`Suite::expand`](crate::Suite::expand).
+    #[inline]
+    fn expand(prk: &[u8], info: &[u8], out: &mut [u8]) -> Result<(), Error>
+    where
+        Self::Kdf: TwoStageKdf,
+    {
+        Typed::<Self>(PhantomData).schedule().expand(prk, info, out)
+    }
+
+    /// [`Suite::aead_seal`](crate::Suite::aead_seal).
+    #[cfg(feature = "alloc")]
+    #[inline]
+    fn aead_seal(key: &[u8], nonce: &[u8], aad: &[u8], plaintext: &[u8]) -> Result<Vec<u8>, Error>
+    where
+        Self::Aead: SealingAead,
+    {
+        context::aead_seal(Typed::<Self>(PhantomData), key, nonce, aad, plaintext)
+    }
+
+    /// [`Suite::aead_open`](crate::Suite::aead_open).
+    #[cfg(feature = "alloc")]
+    #[inline]
+    fn aead_open(key: &[u8], nonce: &[u8], aad: &[u8], ciphertext: &[u8]) -> Result<Vec<u8>, Error>
+    where
+        Self::Aead: SealingAead,
+    {
+        context::aead_open(Typed::<Self>(PhantomData), key, nonce, aad, ciphertext)
+    }
+}
+
+/// Stops the build of a call that could only ever fail. This is not a bound, so that generic code
+/// keeps its single one.
+#[inline]
+pub(super) fn require_generator<S: AnySuite>() {
+    const {
+        assert!(
+            <<KemOf<S> as Kem<S::Kem>>::Generator as Generator>::AVAILABLE,
+            "this provider has no random generator: enable hpke-kit's `getrandom` feature, or use the `_with_rng` call"
+        );
+    }
+}

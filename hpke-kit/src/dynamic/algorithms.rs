@@ -1,0 +1,155 @@
+//! One algorithm of each kind, with its implementation behind a pointer.
+
+use alloc::boxed::Box;
+use core::fmt;
+use core::hash::{Hash, Hasher};
+use core::marker::PhantomData;
+
+use hpke_core::context::Parameters;
+use hpke_core::kem::KemFor;
+use hpke_core::primitive::{self, AeadFor, Cipher, Implements};
+use hpke_core::schedule::{KdfFor, KeySchedule};
+use hpke_core::{ByteArray, Error, Field};
+
+use super::erased_kem::{Erased, ErasedKem};
+
+/// A KEM chosen at run time. It prints and parses as its name, and compares by its id.
+#[derive(Clone, Copy)]
+pub struct Kem(pub(super) &'static KemEntry);
+
+pub(super) struct KemEntry {
+    id: u16,
+    name: &'static str,
+    pub(super) libraries: &'static [&'static str],
+    pub(super) public_key_len: usize,
+    pub(super) private_key_len: usize,
+    pub(super) enc_len: usize,
+    pub(super) shared_secret_len: usize,
+    pub(super) ops: &'static dyn ErasedKem,
+}
+
+impl Kem {
+    pub(super) const fn of<K: KemFor<P>, P: 'static>() -> Self {
+        Self(
+            &const {
+                KemEntry {
+                    id: K::ID,
+                    name: K::NAME,
+                    libraries: <K::Kem as hpke_core::kem::Kem<K>>::LIBRARIES,
+                    public_key_len: K::PublicKey::LEN,
+                    private_key_len: K::PrivateKey::LEN,
+                    enc_len: K::Enc::LEN,
+                    shared_secret_len: K::SharedSecret::LEN,
+                    ops: &Erased::<K, P>(PhantomData),
+                }
+            },
+        )
+    }
+}
+
+/// A KDF chosen at run time. It prints and parses as its name, and compares by its id.
+#[derive(Clone, Copy)]
+pub struct Kdf(pub(super) &'static KdfEntry);
+
+pub(super) struct KdfEntry {
+    id: u16,
+    name: &'static str,
+    pub(super) library: &'static str,
+    pub(super) hash_len: usize,
+    pub(super) schedule: &'static dyn KeySchedule,
+}
+
+impl Kdf {
+    pub(super) const fn of<F: KdfFor<P>, P>() -> Self {
+        Self(
+            &const {
+                KdfEntry {
+                    id: F::ID,
+                    name: F::NAME,
+                    library: F::LIBRARY,
+                    hash_len: F::Output::LEN,
+                    schedule: F::SCHEDULE,
+                }
+            },
+        )
+    }
+}
+
+/// An AEAD chosen at run time. It prints and parses as its name, and compares by its id.
+#[derive(Clone, Copy)]
+pub struct Aead(pub(super) &'static AeadEntry);
+
+pub(super) struct AeadEntry {
+    id: u16,
+    name: &'static str,
+    pub(super) library: &'static str,
+    pub(super) parameters: Parameters,
+    pub(super) cipher: fn(&[u8]) -> Keyed,
+}
+
+type Keyed = Result<Box<dyn Cipher>, Error>;
+
+impl Aead {
+    pub(super) const fn of<A: AeadFor<P>, P>() -> Self {
+        Self(
+            &const {
+                AeadEntry {
+                    id: A::ID,
+                    name: A::NAME,
+                    library: <A::Cipher as Implements<A>>::LIBRARY,
+                    parameters: Parameters::of::<A>(),
+                    cipher: |key| {
+                        Ok(Box::new(<A::Cipher as primitive::Aead<A>>::new(
+                            ByteArray::view(Field::AeadKey, key)?,
+                        )?))
+                    },
+                }
+            },
+        )
+    }
+}
+
+/// The three kinds of handle differ in nothing here, but a shared trait would need importing.
+macro_rules! identified {
+    ($($kind:ident),+) => {$(
+        impl $kind {
+            /// The code point.
+            pub fn id(self) -> u16 {
+                self.0.id
+            }
+
+            /// The name.
+            pub fn name(self) -> &'static str {
+                self.0.name
+            }
+        }
+
+        impl PartialEq for $kind {
+            fn eq(&self, other: &Self) -> bool {
+                self.id() == other.id()
+            }
+        }
+
+        impl Eq for $kind {}
+
+        impl Hash for $kind {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.id().hash(state);
+            }
+        }
+
+        impl fmt::Display for $kind {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl fmt::Debug for $kind {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.name())
+            }
+        }
+    )+};
+}
+
+identified!(Kem, Kdf, Aead);

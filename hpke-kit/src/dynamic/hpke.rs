@@ -1,0 +1,171 @@
+//! Set-up and single messages for a runtime suite.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use hpke_core::batch::{self, Sealed};
+use hpke_core::context::Setup;
+use hpke_core::schedule::Psk;
+use hpke_core::{Entropy, Error};
+
+use super::contexts::{Receiver, Sender};
+use super::erased_kem::ErasedKem;
+use super::keys::{Enc, PrivateKey, PublicKey};
+use super::suite::{Runtime, Suite};
+
+/// A runtime suite with its `info` and any PSK, which it owns.
+///
+/// Sealing or opening in an export-only suite gives [`Error::ExportOnly`], and an `auth_` call on a
+/// KEM without that mode gives [`Error::AuthUnsupported`].
+#[derive(Clone)]
+pub struct Hpke(Setup<'static, Runtime>);
+
+impl Hpke {
+    pub(super) fn new(suite: Suite, info: &[u8]) -> Result<Self, Error> {
+        Ok(Self(Setup::new(Runtime(suite), info)?.into_owned()))
+    }
+
+    /// The suite.
+    #[inline]
+    pub fn suite(&self) -> Suite {
+        self.0.suite().0
+    }
+
+    /// As the typed [`with_psk`](hpke_core::Hpke::with_psk).
+    #[inline]
+    pub fn with_psk(&self, psk: Psk<'_>) -> Result<Self, Error> {
+        self.0.with_psk(psk.into_owned()).map(Self)
+    }
+
+    /// As the typed [`seal`](hpke_core::Hpke::seal).
+    #[inline]
+    pub fn seal(&self, recipient: &PublicKey, aad: &[u8], plaintext: &[u8]) -> Sealed<Enc> {
+        let (enc, shared_secret) = self.suite().encap(recipient)?;
+        Ok((enc, self.0.seal(&shared_secret, aad, plaintext)?))
+    }
+
+    /// As the typed [`open`](hpke_core::Hpke::open).
+    #[inline]
+    pub fn open(
+        &self,
+        recipient: &PrivateKey,
+        enc: &[u8],
+        aad: &[u8],
+        ciphertext: &[u8],
+    ) -> Result<Vec<u8>, Error> {
+        self.0
+            .open(&self.suite().decap(recipient, enc)?, aad, ciphertext)
+    }
+
+    /// As the typed [`sender`](hpke_core::Hpke::sender).
+    #[inline]
+    pub fn sender(&self, recipient: &PublicKey) -> Result<(Enc, Sender), Error> {
+        self.new_sender(recipient, None, None)
+    }
+
+    /// As the typed [`sender_with_rng`](hpke_core::Hpke::sender_with_rng).
+    #[inline]
+    pub fn sender_with_rng(
+        &self,
+        recipient: &PublicKey,
+        rng: &mut dyn Entropy,
+    ) -> Result<(Enc, Sender), Error> {
+        self.new_sender(recipient, None, Some(rng))
+    }
+
+    /// As the typed [`receiver`](hpke_core::Hpke::receiver).
+    #[inline]
+    pub fn receiver(&self, recipient: &PrivateKey, enc: &[u8]) -> Result<Receiver, Error> {
+        self.receiver_from_secret(&self.suite().decap(recipient, enc)?)
+    }
+
+    /// As the typed [`receiver_from_secret`](hpke_core::Hpke::receiver_from_secret).
+    #[inline]
+    pub fn receiver_from_secret(&self, shared_secret: &[u8]) -> Result<Receiver, Error> {
+        self.0.context(shared_secret).map(Receiver)
+    }
+
+    /// As the typed [`auth_sender`](hpke_core::Hpke::auth_sender).
+    #[inline]
+    pub fn auth_sender(
+        &self,
+        recipient: &PublicKey,
+        sender: &PrivateKey,
+    ) -> Result<(Enc, Sender), Error> {
+        self.new_sender(recipient, Some(sender), None)
+    }
+
+    /// As the typed [`auth_sender_with_rng`](hpke_core::Hpke::auth_sender_with_rng).
+    #[inline]
+    pub fn auth_sender_with_rng(
+        &self,
+        recipient: &PublicKey,
+        sender: &PrivateKey,
+        rng: &mut dyn Entropy,
+    ) -> Result<(Enc, Sender), Error> {
+        self.new_sender(recipient, Some(sender), Some(rng))
+    }
+
+    /// As the typed [`auth_receiver`](hpke_core::Hpke::auth_receiver).
+    #[inline]
+    pub fn auth_receiver(
+        &self,
+        recipient: &PrivateKey,
+        enc: &[u8],
+        sender: &PublicKey,
+    ) -> Result<Receiver, Error> {
+        self.0
+            .auth_context(&self.kem().decap(recipient, enc, Some(sender))?)
+            .map(Receiver)
+    }
+
+    /// As the typed [`seal_batch`](hpke_core::Hpke::seal_batch).
+    #[inline]
+    pub fn seal_batch<'k>(
+        &self,
+        items: impl IntoIterator<Item = (&'k PublicKey, impl AsRef<[u8]>, impl AsRef<[u8]>)>,
+    ) -> Vec<Sealed<Enc>> {
+        batch::seal(&self.0, items, |recipients| {
+            self.kem().encap_batch(recipients)
+        })
+    }
+
+    /// As the typed [`open_batch`](hpke_core::Hpke::open_batch).
+    #[inline]
+    pub fn open_batch(
+        &self,
+        recipient: &PrivateKey,
+        items: impl IntoIterator<Item = (impl AsRef<[u8]>, impl AsRef<[u8]>, impl AsRef<[u8]>)>,
+    ) -> Vec<Result<Vec<u8>, Error>> {
+        batch::open(&self.0, items, |encs| {
+            self.kem().decap_batch(recipient, encs)
+        })
+    }
+
+    fn new_sender(
+        &self,
+        recipient: &PublicKey,
+        sender: Option<&PrivateKey>,
+        rng: Option<&mut dyn Entropy>,
+    ) -> Result<(Enc, Sender), Error> {
+        let (enc, shared_secret) = self.kem().encap(recipient, sender, rng)?;
+        let context = match sender {
+            Some(_) => self.0.auth_context(&shared_secret)?,
+            None => self.0.context(&shared_secret)?,
+        };
+        Ok((enc, Sender(context)))
+    }
+
+    #[inline]
+    fn kem(&self) -> &'static dyn ErasedKem {
+        self.suite().kem().0.ops
+    }
+}
+
+impl fmt::Debug for Hpke {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Hpke")
+            .field("suite", &self.suite())
+            .finish_non_exhaustive()
+    }
+}

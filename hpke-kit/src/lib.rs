@@ -1,0 +1,132 @@
+//! Hybrid Public Key Encryption: RFC 9180, its successor draft and the post-quantum suites, over a
+//! choice of crypto libraries.
+//!
+//! ```
+//! use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::XWing};
+//!
+//! type App = Suite<XWing, HkdfSha256, Aes128Gcm>;
+//!
+//! let secret = App::generate_key()?;
+//! let hpke = App::with_info(b"orders v1")?;
+//! let (enc, ciphertext) = hpke.seal(secret.public_key(), b"aad", b"hello")?;
+//! assert_eq!(hpke.open(&secret, &enc, b"aad", &ciphertext)?, b"hello");
+//! # Ok::<(), hpke_kit::Error>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Make or import keys | [`Suite`](hpke_core::Suite) |
+//! | Seal one message, or a batch; use a PSK or an Auth mode | [`Hpke`] |
+//! | Exchange many messages, or export secrets | [`Sender`], [`Receiver`] |
+//! | Take the suite from the wire | `dynamic` |
+//! | Write code for any suite | [`CipherSuite`] |
+//! | Mix backends, or add one | [`provide!`], [`backend`] |
+//!
+//! # Features
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | `aws-lc` (default) | The `AwsLc` provider. Implies `std` |
+//! | `rustcrypto` (default) | The `RustCrypto` provider: every algorithm, in pure Rust, without `std` or `alloc` |
+//! | `pq` (default) | ML-KEM and the hybrids |
+//! | `std` (default) | `alloc`, `getrandom`, and streams |
+//! | `alloc` | The calls that return a `Vec`, batches, and `dynamic` |
+//! | `getrandom` | The system's randomness for RustCrypto and libcrux. Without it, use the `_with_rng` calls |
+//! | `ring` | The `Ring` provider, which alone can only send. Implies `alloc` and `getrandom` |
+//! | `libcrux` | libcrux's ML-KEM. Implies `pq` |
+//! | `simd` | X25519 on vector lanes for batches |
+//! | `fips` | AWS-LC's FIPS build in place of the ordinary one. This is no claim of compliance |
+//! | `rayon` | Batches spread over the current rayon thread pool |
+//! | `rand-core` | `RandCore`, which makes a `rand_core` generator an [`Entropy`] |
+//! | `key-files` | PEM, DER and JWK keys |
+
+#![no_std]
+#![forbid(unsafe_code)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod default_provider;
+#[cfg(feature = "alloc")]
+pub mod dynamic;
+#[cfg(feature = "rand-core")]
+mod rand;
+
+pub use default_provider::DefaultProvider;
+#[cfg(feature = "aws-lc")]
+pub use hpke_backend_awslc::AwsLc;
+#[cfg(feature = "ring")]
+pub use hpke_backend_ring::Ring;
+#[cfg(feature = "rustcrypto")]
+pub use hpke_backend_rustcrypto::RustCrypto;
+#[cfg(feature = "alloc")]
+pub use hpke_core::SecretBytes;
+pub use hpke_core::algorithm::Algorithm;
+pub use hpke_core::context::Tag;
+pub use hpke_core::kem::Enc;
+pub use hpke_core::primitive::{CanReceive, Implements, Provider};
+pub use hpke_core::schedule::Psk;
+pub use hpke_core::{
+    AlgorithmKind, AnySuite, CipherSuite, Entropy, Error, Field, Hpke, Libraries, Receiver, Secret,
+    Sender, provide,
+};
+#[cfg(feature = "libcrux")]
+pub use hpke_pq::{Libcrux, LibcruxPortable};
+#[cfg(feature = "rand-core")]
+pub use rand::RandCore;
+
+/// A KEM, a KDF and an AEAD, and optionally the provider of their primitives.
+///
+/// Its calls are listed on [`hpke_core::Suite`].
+pub type Suite<K, F, A, P = DefaultProvider> = hpke_core::Suite<K, F, A, P>;
+
+/// A public key of the KEM `K`. Any suite with that KEM and provider can use it.
+pub type PublicKey<K, P = DefaultProvider> = hpke_core::kem::PublicKey<K, P>;
+
+/// A private key of the KEM `K`. Any suite with that KEM and provider can use it.
+pub type PrivateKey<K, P = DefaultProvider> = hpke_core::kem::PrivateKey<K, P>;
+
+/// The key encapsulation mechanisms.
+pub mod kem {
+    pub use hpke_core::algorithm::kem::{
+        AuthKem, Curve, KemAlgorithm, P256, P384, P521, Secp256k1, X448, X25519,
+    };
+    #[cfg(feature = "pq")]
+    pub use hpke_pq::{MlKem512, MlKem768, MlKem768P256, MlKem1024, MlKem1024P384, XWing};
+}
+
+/// The key derivation functions.
+pub mod kdf {
+    pub use hpke_core::algorithm::kdf::{
+        HkdfSha256, HkdfSha384, HkdfSha512, KdfAlgorithm, Shake128, Shake256, TurboShake128,
+        TurboShake256, TwoStageKdf,
+    };
+}
+
+/// The authenticated ciphers.
+pub mod aead {
+    pub use hpke_core::algorithm::aead::{
+        AeadAlgorithm, Aes128Gcm, Aes256Gcm, ChaCha20Poly1305, ExportOnly, SealingAead,
+    };
+}
+
+/// For authors of a backend or a KEM.
+///
+/// A backend implements [`Dh`](backend::Dh), [`Hmac`](backend::Hmac), [`Xof`](backend::Xof),
+/// [`Aead`](backend::Aead) or `MlKem` for a type, and selects that type in a [`Provider`].
+/// A new KEM is a marker with [`KemAlgorithm`](kem::KemAlgorithm), whose
+/// [`KemFor`](backend::KemFor) selects a [`Kem`](backend::Kem).
+pub mod backend {
+    pub use hpke_core::kem::{CheckedDh, Encapsulation, Kem, KemFor};
+    pub use hpke_core::labeled::Domain;
+    pub use hpke_core::primitive::{
+        Aead, AeadFor, Agreement, Cipher, Dh, Hmac, Point, SendAndReceive, SendOnly, Xof,
+    };
+    pub use hpke_core::schedule::KdfFor;
+    pub use hpke_core::{ByteArray, Generator, SystemGenerator};
+    #[cfg(feature = "pq")]
+    pub use hpke_pq::{MlKem, MlKemParameters};
+}

@@ -1,0 +1,247 @@
+//! ML-KEM from libcrux, with keys kept unpacked.
+
+use core::marker::PhantomData;
+
+use hpke_core::primitive::{Implements, Provider};
+use hpke_core::{Error, Secret, SystemGenerator};
+use libcrux_sha3::portable::incremental::{Shake256Xof, Xof};
+
+use crate::markers::{MlKem512, MlKem768, MlKem1024, MlKemParameters};
+use crate::primitive::MlKem;
+
+const LIBRARY: &str = "libcrux";
+
+/// libcrux's ML-KEM, on AVX2 or NEON where the CPU has it. Mix it with another provider's
+/// algorithms through `provide!`.
+///
+/// libcrux wipes nothing. The expanded private key is overwritten on drop, but libcrux's
+/// intermediate values stay on the stack.
+#[derive(Debug)]
+pub struct Libcrux;
+
+/// Like [`Libcrux`], but always its portable code.
+#[derive(Debug)]
+pub struct LibcruxPortable;
+
+impl<K: Unpacked<Portable> + Unpacked<Vector>> Provider<K> for Libcrux {
+    type Impl = LibcruxMlKem<true>;
+}
+
+impl<K: Unpacked<Portable> + Unpacked<Vector>> Provider<K> for LibcruxPortable {
+    type Impl = LibcruxMlKem<false>;
+}
+
+/// The implementation, which takes the vector path only if `VECTOR` and the CPU both allow it.
+#[derive(Debug)]
+pub struct LibcruxMlKem<const VECTOR: bool>(PhantomData<()>);
+
+/// A key for one of the two paths. A `Vector` key exists only after [`cpu_has_vectors`] said yes,
+/// which matters because libcrux's vector functions are safe to call yet check nothing.
+#[derive(Clone, Debug)]
+pub enum OnPath<P, V> {
+    Portable(P),
+    Vector(V),
+}
+
+fn cpu_has_vectors() -> bool {
+    if cfg!(target_arch = "x86_64") {
+        libcrux_platform::simd256_support()
+    } else {
+        // The compiler already relies on NEON wherever the target has it.
+        cfg!(all(target_arch = "aarch64", target_feature = "neon"))
+    }
+}
+
+impl<K: MlKemParameters, const VECTOR: bool> Implements<K> for LibcruxMlKem<VECTOR> {
+    const LIBRARY: &'static str = if VECTOR {
+        LIBRARY
+    } else {
+        "libcrux (portable)"
+    };
+}
+
+impl<K: Unpacked<Portable> + Unpacked<Vector>, const VECTOR: bool> MlKem<K>
+    for LibcruxMlKem<VECTOR>
+{
+    type EncapsulationKey =
+        OnPath<<K as Unpacked<Portable>>::Public, <K as Unpacked<Vector>>::Public>;
+    type DecapsulationKey = OnPath<
+        Overwritten<<K as Unpacked<Portable>>::Pair>,
+        Overwritten<<K as Unpacked<Vector>>::Pair>,
+    >;
+    type Generator = SystemGenerator;
+
+    fn key_pair(
+        seed: &[u8; 64],
+        public: &mut K::PublicKey,
+    ) -> Result<(Self::DecapsulationKey, Self::EncapsulationKey), Error> {
+        Ok(if VECTOR && cpu_has_vectors() {
+            let (pair, key) = <K as Unpacked<Vector>>::key_pair(seed, public);
+            (OnPath::Vector(pair), OnPath::Vector(key))
+        } else {
+            let (pair, key) = <K as Unpacked<Portable>>::key_pair(seed, public);
+            (OnPath::Portable(pair), OnPath::Portable(key))
+        })
+    }
+
+    fn encapsulation_key(bytes: &K::PublicKey) -> Result<Self::EncapsulationKey, Error> {
+        Ok(if VECTOR && cpu_has_vectors() {
+            OnPath::Vector(<K as Unpacked<Vector>>::unpack(bytes))
+        } else {
+            OnPath::Portable(<K as Unpacked<Portable>>::unpack(bytes))
+        })
+    }
+
+    fn encapsulate(
+        key: &Self::EncapsulationKey,
+        m: &[u8; 32],
+        ciphertext: &mut K::Enc,
+    ) -> Result<Secret<[u8; 32]>, Error> {
+        let mut shared_secret = Secret::zeroed();
+        (*ciphertext, *shared_secret.array_mut()) = match key {
+            OnPath::Portable(key) => <K as Unpacked<Portable>>::encapsulate(key, m),
+            OnPath::Vector(key) => <K as Unpacked<Vector>>::encapsulate(key, m),
+        };
+        Ok(shared_secret)
+    }
+
+    fn decapsulate(
+        key: &Self::DecapsulationKey,
+        ciphertext: &K::Enc,
+    ) -> Result<Secret<[u8; 32]>, Error> {
+        Ok(Secret::from(&match key {
+            OnPath::Portable(pair) => <K as Unpacked<Portable>>::decapsulate(&pair.0, ciphertext),
+            OnPath::Vector(pair) => <K as Unpacked<Vector>>::decapsulate(&pair.0, ciphertext),
+        }))
+    }
+
+    fn sha3_256<'a>(
+        pieces: impl Iterator<Item = &'a [u8]>,
+        out: &mut [u8; 32],
+    ) -> Result<(), Error> {
+        let mut input = Secret::<[u8; 512]>::zeroed();
+        let mut len = 0;
+        for piece in pieces {
+            let room = input.as_mut().get_mut(len..len + piece.len());
+            room.ok_or(Error::Backend {
+                library: LIBRARY,
+                operation: "SHA3-256",
+            })?
+            .copy_from_slice(piece);
+            len += piece.len();
+        }
+        libcrux_sha3::portable::sha256(out, &input[..len]);
+        Ok(())
+    }
+
+    fn shake256<'a>(pieces: impl Iterator<Item = &'a [u8]>, out: &mut [u8]) -> Result<(), Error> {
+        let mut xof = Shake256Xof::new();
+        pieces.for_each(|piece| xof.absorb(piece));
+        xof.absorb_final(&[]);
+        xof.squeeze(out);
+        Ok(())
+    }
+}
+
+/// Replaced by its all-zero default on drop, since libcrux's secret fields are out of reach.
+pub struct Overwritten<T: Default>(T);
+
+impl<T: Default> Drop for Overwritten<T> {
+    fn drop(&mut self) {
+        self.0 = T::default();
+        zeroize::optimization_barrier(&self.0);
+    }
+}
+
+pub enum Portable {}
+pub enum Vector {}
+
+/// libcrux's unpacked API for one parameter set on one path.
+pub trait Unpacked<Path>: MlKemParameters {
+    type Public: Clone + Send + Sync + 'static;
+    type Pair: Default + Send + Sync + 'static;
+
+    fn key_pair(
+        seed: &[u8; 64],
+        public: &mut Self::PublicKey,
+    ) -> (Overwritten<Self::Pair>, Self::Public);
+    fn unpack(bytes: &Self::PublicKey) -> Self::Public;
+    fn encapsulate(key: &Self::Public, m: &[u8; 32]) -> (Self::Enc, [u8; 32]);
+    fn decapsulate(pair: &Self::Pair, ciphertext: &Self::Enc) -> [u8; 32];
+}
+
+/// libcrux has a module of free functions for each parameter set and path, which generics cannot name.
+macro_rules! unpacked {
+    ($path:ident = $api:ident) => {
+        unpacked!(
+            $path,
+            $api,
+            MlKem512,
+            mlkem512,
+            MlKem512PublicKeyUnpacked,
+            MlKem512KeyPairUnpacked
+        );
+        unpacked!(
+            $path,
+            $api,
+            MlKem768,
+            mlkem768,
+            MlKem768PublicKeyUnpacked,
+            MlKem768KeyPairUnpacked
+        );
+        unpacked!(
+            $path,
+            $api,
+            MlKem1024,
+            mlkem1024,
+            MlKem1024PublicKeyUnpacked,
+            MlKem1024KeyPairUnpacked
+        );
+    };
+    ($path:ident, $api:ident, $marker:ident, $set:ident, $public:ident, $pair:ident) => {
+        const _: () = {
+            use libcrux_ml_kem::$set::$api::unpacked as api;
+
+            impl Unpacked<$path> for $marker {
+                type Public = api::$public;
+                type Pair = api::$pair;
+
+                fn key_pair(
+                    seed: &[u8; 64],
+                    public: &mut Self::PublicKey,
+                ) -> (Overwritten<Self::Pair>, Self::Public) {
+                    let mut pair = Overwritten(Self::Pair::default());
+                    api::generate_key_pair_mut(*seed, &mut pair.0);
+                    let mut serialized = Default::default();
+                    api::key_pair_serialized_public_key_mut(&pair.0, &mut serialized);
+                    *public = serialized.into();
+                    let key = pair.0.public_key().clone();
+                    (pair, key)
+                }
+
+                fn unpack(bytes: &Self::PublicKey) -> Self::Public {
+                    let mut key = Self::Public::default();
+                    api::unpacked_public_key(&bytes.into(), &mut key);
+                    key
+                }
+
+                fn encapsulate(key: &Self::Public, m: &[u8; 32]) -> (Self::Enc, [u8; 32]) {
+                    let (ciphertext, shared_secret) = api::encapsulate(key, *m);
+                    (ciphertext.into(), shared_secret)
+                }
+
+                fn decapsulate(pair: &Self::Pair, ciphertext: &Self::Enc) -> [u8; 32] {
+                    api::decapsulate(pair, &ciphertext.into())
+                }
+            }
+        };
+    };
+}
+
+unpacked!(Portable = portable);
+#[cfg(target_arch = "x86_64")]
+unpacked!(Vector = avx2);
+#[cfg(target_arch = "aarch64")]
+unpacked!(Vector = neon);
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+unpacked!(Vector = portable);

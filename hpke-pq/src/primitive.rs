@@ -1,0 +1,68 @@
+//! What a backend supplies for ML-KEM, and the check that its keys must pass first.
+
+use hpke_core::primitive::Implements;
+use hpke_core::{Error, Generator, Secret};
+
+use crate::markers::MlKemParameters;
+
+const Q: u16 = 3329;
+
+/// ML-KEM with the parameters `K`, in the deterministic forms of FIPS 203, section 6.
+///
+/// It also lends its two hashes to the hybrids and to key derivation, so those need no further
+/// algorithm from the provider.
+pub trait MlKem<K: MlKemParameters>: Implements<K> {
+    /// An encapsulation key, with its matrix expanded if the library can keep it.
+    type EncapsulationKey: Clone + Send + Sync + 'static;
+    /// An expanded decapsulation key. It should wipe itself on drop.
+    type DecapsulationKey: Send + Sync + 'static;
+    /// The randomness for new keys and for encapsulation.
+    type Generator: Generator;
+
+    /// `ML-KEM.KeyGen_internal(d, z)`. The serialized encapsulation key goes to `public`.
+    fn key_pair(
+        seed: &[u8; 64],
+        public: &mut K::PublicKey,
+    ) -> Result<(Self::DecapsulationKey, Self::EncapsulationKey), Error>;
+
+    /// Expands a key that has passed the modulus check.
+    fn encapsulation_key(bytes: &K::PublicKey) -> Result<Self::EncapsulationKey, Error>;
+
+    /// `ML-KEM.Encaps_internal(ek, m)`.
+    fn encapsulate(
+        key: &Self::EncapsulationKey,
+        m: &[u8; 32],
+        ciphertext: &mut K::Enc,
+    ) -> Result<Secret<[u8; 32]>, Error>;
+
+    /// `ML-KEM.Decaps_internal(dk, c)`. A wrong ciphertext gives a wrong secret, not an error.
+    fn decapsulate(
+        key: &Self::DecapsulationKey,
+        ciphertext: &K::Enc,
+    ) -> Result<Secret<[u8; 32]>, Error>;
+
+    /// SHA3-256 of the concatenation of `pieces`, which hold at most 512 bytes together.
+    fn sha3_256<'a>(
+        pieces: impl Iterator<Item = &'a [u8]>,
+        out: &mut [u8; 32],
+    ) -> Result<(), Error>;
+
+    /// SHAKE256 of the concatenation of `pieces`.
+    fn shake256<'a>(pieces: impl Iterator<Item = &'a [u8]>, out: &mut [u8]) -> Result<(), Error>;
+}
+
+/// The modulus check of FIPS 203, section 7.2: every 12-bit coefficient is below q.
+pub(crate) fn check_encapsulation_key(key: &[u8]) -> Result<(), Error> {
+    // The last 32 bytes are the matrix's seed.
+    let (pairs, _) = key[..key.len() - 32].as_chunks();
+    let largest = pairs.iter().fold(0, |largest: u16, &[low, middle, high]| {
+        let first = u16::from_le_bytes([low, middle]) & 0xfff;
+        let second = u16::from_le_bytes([middle, high]) >> 4;
+        largest.max(first).max(second)
+    });
+    if largest < Q {
+        Ok(())
+    } else {
+        Err(Error::InvalidPublicKey)
+    }
+}

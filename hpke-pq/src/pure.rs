@@ -1,0 +1,115 @@
+//! ML-KEM alone as an HPKE KEM.
+
+use core::marker::PhantomData;
+
+use hpke_core::algorithm::kdf::Shake256;
+use hpke_core::kem::{Encapsulation, Kem, KemFor};
+use hpke_core::labeled::Domain;
+use hpke_core::primitive::{Implements, Provider, SendAndReceive, Xof};
+use hpke_core::{ByteArray, Entropy, Error, Secret};
+
+use crate::markers::{MlKem512, MlKem768, MlKem1024, MlKemParameters};
+use crate::primitive::{MlKem, check_encapsulation_key};
+
+/// The HPKE KEM over the ML-KEM implementation `M`.
+#[derive(Debug)]
+pub struct PureMlKem<M>(PhantomData<fn() -> M>);
+
+/// A serialized public key beside its expanded form.
+#[derive(Clone, Debug)]
+pub struct Expanded<B, T> {
+    pub(crate) bytes: B,
+    pub(crate) expanded: T,
+}
+
+impl<B: ByteArray, T> AsRef<[u8]> for Expanded<B, T> {
+    fn as_ref(&self) -> &[u8] {
+        self.bytes.as_ref()
+    }
+}
+
+impl<K: MlKemParameters, M: MlKem<K>> Kem<K> for PureMlKem<M> {
+    type PublicKey = Expanded<K::PublicKey, M::EncapsulationKey>;
+    type PrivateKey = M::DecapsulationKey;
+    type Role = SendAndReceive;
+    type Generator = M::Generator;
+    const LIBRARIES: &'static [&'static str] = &[M::LIBRARY];
+
+    fn public_key(bytes: &K::PublicKey) -> Result<Self::PublicKey, Error> {
+        check_encapsulation_key(bytes.as_ref())?;
+        Ok(Expanded {
+            bytes: *bytes,
+            expanded: M::encapsulation_key(bytes)?,
+        })
+    }
+
+    fn key_pair(seed: &[u8; 64]) -> Result<(Self::PrivateKey, Self::PublicKey), Error> {
+        let mut bytes = K::PublicKey::ZERO;
+        let (key, expanded) = M::key_pair(seed, &mut bytes)?;
+        Ok((key, Expanded { bytes, expanded }))
+    }
+
+    fn derive_private_key(ikm: &[u8]) -> Result<Secret<[u8; 64]>, Error> {
+        derive_seed::<K, M, _>(K::ID, ikm)
+    }
+
+    #[inline]
+    fn encap_with_rng(
+        recipient: &Self::PublicKey,
+        rng: &mut dyn Entropy,
+    ) -> Result<Encapsulation<K>, Error> {
+        let mut m = Secret::<[u8; 32]>::zeroed();
+        rng.fill(m.as_mut())?;
+        let mut enc = K::Enc::ZERO;
+        let shared_secret = M::encapsulate(&recipient.expanded, m.array(), &mut enc)?;
+        Ok((enc, shared_secret))
+    }
+
+    #[inline]
+    fn decap(
+        (key, _): (&Self::PrivateKey, &Self::PublicKey),
+        enc: &K::Enc,
+    ) -> Result<Secret<[u8; 32]>, Error> {
+        M::decapsulate(key, enc)
+    }
+}
+
+/// The seed of `DeriveKeyPair(ikm)`, which is the same construction for ML-KEM and the hybrids.
+pub(crate) fn derive_seed<K: MlKemParameters, M: MlKem<K>, B: ByteArray>(
+    kem_id: u16,
+    ikm: &[u8],
+) -> Result<Secret<B>, Error> {
+    let mut seed = Secret::<B>::zeroed();
+    Domain::kem(kem_id).derive::<Shake256, ShakeOf<K, M>>(
+        &[ikm],
+        b"DeriveKeyPair",
+        &[],
+        seed.as_mut(),
+    )?;
+    Ok(seed)
+}
+
+/// The SHAKE256 of the ML-KEM implementation `M`.
+struct ShakeOf<K, M>(PhantomData<(K, M)>);
+
+impl<K: MlKemParameters, M: MlKem<K>> Implements<Shake256> for ShakeOf<K, M> {
+    const LIBRARY: &'static str = M::LIBRARY;
+}
+
+impl<K: MlKemParameters, M: MlKem<K>> Xof<Shake256> for ShakeOf<K, M> {
+    fn derive<'a>(pieces: impl Iterator<Item = &'a [u8]>, out: &mut [u8]) -> Result<(), Error> {
+        M::shake256(pieces, out)
+    }
+}
+
+impl<P: Provider<Self, Impl: MlKem<Self>>> KemFor<P> for MlKem512 {
+    type Kem = PureMlKem<P::Impl>;
+}
+
+impl<P: Provider<Self, Impl: MlKem<Self>>> KemFor<P> for MlKem768 {
+    type Kem = PureMlKem<P::Impl>;
+}
+
+impl<P: Provider<Self, Impl: MlKem<Self>>> KemFor<P> for MlKem1024 {
+    type Kem = PureMlKem<P::Impl>;
+}
