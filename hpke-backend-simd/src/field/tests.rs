@@ -1,0 +1,250 @@
+//! Every field operation against big integers, with limbs at the bounds that the docs state.
+//!
+//! Each column of a product grows with every limb. So if the emulation, which panics on overflow,
+//! survives operands whose limbs are all at their maximum, no operands can overflow.
+
+use std::vec::Vec;
+
+use num_bigint::BigUint;
+
+use super::{A24, Factor, Field, Radix25, Radix51, Spread, decode, encode, is_nonzero};
+use crate::lanes::emulated::Emulated;
+use crate::lanes::{Lanes, MAX_LANES, Mul32, Mul52};
+use crate::testing::{Seeded, p};
+
+const ROUNDS: usize = 300;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Bound {
+    Product,
+    Factor,
+    Difference,
+}
+
+/// A field with its limbs laid open.
+pub(crate) trait Limbs: Field {
+    /// Where each limb starts.
+    const OFFSETS: &[u32];
+
+    /// What limb `i` stays below.
+    fn limit(bound: Bound, i: usize) -> u64;
+    fn limb(&mut self, i: usize) -> &mut Self::Lanes;
+}
+
+impl<L: Mul52> Limbs for Radix51<L> {
+    const OFFSETS: &[u32] = &[0, 51, 102, 153, 204];
+
+    fn limit(bound: Bound, _: usize) -> u64 {
+        match bound {
+            Bound::Product => (1 << 60) + (1 << 57),
+            Bound::Factor | Bound::Difference => (1 << 51) + (1 << 17),
+        }
+    }
+
+    fn limb(&mut self, i: usize) -> &mut L {
+        &mut self.0[i]
+    }
+}
+
+impl<L: Mul32> Limbs for Radix25<L> {
+    const OFFSETS: &[u32] = &[0, 26, 51, 77, 102, 128, 153, 179, 204, 230];
+
+    fn limit(bound: Bound, i: usize) -> u64 {
+        let [even, odd] = match bound {
+            Bound::Product => [1 << 26, (1 << 25) + (1 << 18)],
+            Bound::Factor => [2 << 26, (2 << 25) + (2 << 18)],
+            Bound::Difference => [3 << 26, (3 << 25) + (1 << 18)],
+        };
+        [even, odd][i % 2]
+    }
+
+    fn limb(&mut self, i: usize) -> &mut L {
+        &mut [&mut self.even, &mut self.odd]
+            .into_iter()
+            .nth(i % 2)
+            .unwrap()[i / 2]
+    }
+}
+
+/// Pattern 0 is all zeros and 1 is all maxima. The others mix extremes with random limbs.
+fn operand<F: Limbs>(bound: Bound, pattern: usize, random: &mut Seeded) -> F {
+    let mut element = F::from_words([F::Lanes::splat(0); 5]);
+    for i in 0..F::OFFSETS.len() {
+        let limit = F::limit(bound, i);
+        *element.limb(i) = F::Lanes::load(&core::array::from_fn(|_| {
+            match if pattern < 2 {
+                pattern as u64
+            } else {
+                random.next() % 4
+            } {
+                0 => 0,
+                1 => limit - 1,
+                2 => limit - 1 - random.next() % 64,
+                _ => random.next() % limit,
+            }
+        }));
+    }
+    element
+}
+
+/// Each lane's value modulo p. Fails unless the limbs are within all of `bounds`.
+fn values<F: Limbs>(mut element: F, bounds: &[Bound]) -> Vec<BigUint> {
+    let mut values = std::vec![BigUint::ZERO; F::Lanes::COUNT];
+    for (i, &offset) in F::OFFSETS.iter().enumerate() {
+        let mut lanes = [0; MAX_LANES];
+        element.limb(i).store(&mut lanes);
+        for (value, limb) in values.iter_mut().zip(lanes) {
+            for &bound in bounds {
+                assert!(
+                    limb < F::limit(bound, i),
+                    "limb {i} of a {bound:?} is {limb:#x}"
+                );
+            }
+            *value += BigUint::from(limb) << offset;
+        }
+    }
+    values.into_iter().map(|value| value % p()).collect()
+}
+
+fn check_operation<F: Limbs>(
+    name: &str,
+    ([left, right], out): ([Bound; 2], &[Bound]),
+    operation: fn(F, F) -> F,
+    reference: fn(&BigUint, &BigUint) -> BigUint,
+) {
+    let mut random = Seeded(1);
+    for round in 0..ROUNDS {
+        let (i, j) = if round < 9 {
+            (round / 3, round % 3)
+        } else {
+            (2, 2)
+        };
+        let (a, b) = (
+            operand::<F>(left, i, &mut random),
+            operand::<F>(right, j, &mut random),
+        );
+        let inputs = values(a, &[]).into_iter().zip(values(b, &[]));
+        let expected: Vec<_> = inputs.map(|(a, b)| reference(&a, &b) % p()).collect();
+        assert_eq!(
+            values(operation(a, b), out),
+            expected,
+            "{name}, round {round}"
+        );
+    }
+}
+
+pub(crate) fn check<F: Limbs>() {
+    use Bound::{Difference, Factor, Product};
+    let all = &[Product, Factor, Difference];
+    for i in 0..F::OFFSETS.len() {
+        assert!(
+            F::limit(Factor, i) <= F::limit(Difference, i),
+            "a factor must pass for a difference"
+        );
+    }
+    let check = check_operation::<F>;
+    check("add", ([Product; 2], &[Factor]), F::add, |a, b| a + b);
+    check("sub", ([Product; 2], &[Difference]), F::sub, |a, b| {
+        a + p() - b
+    });
+    check(
+        "mul",
+        ([Difference, Factor], &[Product]),
+        |a, b| a.mul(&b),
+        |a, b| a * b,
+    );
+    check(
+        "square",
+        ([Difference; 2], &[Product]),
+        |a, _| a.square(),
+        |a, _| a * a,
+    );
+    check(
+        "mul_a24_add",
+        ([Difference, Product], &[Factor]),
+        F::mul_a24_add,
+        |a, b| a * A24 + b,
+    );
+    check(
+        "carry_product",
+        ([Product; 2], &[Factor]),
+        |a, _| a.carry_product(),
+        |a, _| a.clone(),
+    );
+    check(
+        "carry_difference",
+        ([Difference; 2], all),
+        |a, _| a.carry_difference(),
+        |a, _| a.clone(),
+    );
+    check_inversion::<F>();
+    check_encoding::<F>();
+}
+
+fn check_inversion<F: Limbs>() {
+    for pattern in 0..4 {
+        let a = operand::<F>(Bound::Factor, pattern, &mut Seeded(pattern as u64));
+        let expected: Vec<_> = values(a, &[])
+            .iter()
+            .map(|a| a.modpow(&(p() - 2u8), &p()))
+            .collect();
+        assert_eq!(values(Factor(a).invert().0, &[Bound::Factor]), expected);
+    }
+}
+
+fn check_encoding<F: Limbs>() {
+    let mut random = Seeded(2);
+    let mut elements: Vec<F> = (0..ROUNDS)
+        .map(|pattern| operand(Bound::Factor, pattern, &mut random))
+        .collect();
+    // Every value from p - 1 up to 2^255 - 1, with and without the bit that decoding ignores.
+    for (low, high) in (0xec..=0xff).flat_map(|low| [(low, 0x7f), (low, 0xff)]) {
+        let mut bytes = [0xff; 32];
+        (bytes[0], bytes[31]) = (low, high);
+        let element = decode::<F>(&[&bytes; MAX_LANES]).0;
+        let decoded = values(element, &[Bound::Product, Bound::Factor, Bound::Difference]);
+        assert_eq!(decoded[0], (p() - 1u8 + (low - 0xec)) % p());
+        // The doubles lie around 2p.
+        elements.extend([element, element.add(element)]);
+    }
+    for element in elements {
+        let (mut strings, mut nonzero) = ([[0; 32]; MAX_LANES], [0; MAX_LANES]);
+        encode(Factor(element), &mut strings);
+        is_nonzero(Factor(element)).store(&mut nonzero);
+        for (lane, value) in values(element, &[]).into_iter().enumerate() {
+            assert_eq!(nonzero[lane], u64::from(value != BigUint::ZERO));
+            assert_eq!(BigUint::from_bytes_le(&strings[lane]), value);
+        }
+    }
+}
+
+#[test]
+fn emulated_radix_51_matches_big_integers_at_its_bounds() {
+    check::<Radix51<Emulated>>();
+    let check = check_operation::<Radix51<Emulated>>;
+    let bounds = ([Bound::Product; 2], &[Bound::Factor][..]);
+    check(
+        "add_or_sub, 0",
+        bounds,
+        |a, b| a.add_or_sub(b, Emulated::splat(0)),
+        |a, b| a + b,
+    );
+    check(
+        "add_or_sub, 1",
+        bounds,
+        |a, b| a.add_or_sub(b, Emulated::splat(1)),
+        |a, b| a + p() - b,
+    );
+}
+
+#[test]
+fn emulated_radix_25_matches_big_integers_at_its_bounds() {
+    check::<Radix25<Emulated>>();
+}
+
+#[test]
+#[should_panic = "a factor is too wide"]
+fn emulation_catches_an_operand_past_its_bound() {
+    let difference = operand::<Radix25<Emulated>>(Bound::Difference, 1, &mut Seeded(0));
+    difference.mul(&difference);
+}
