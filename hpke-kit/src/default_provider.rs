@@ -12,20 +12,40 @@ pub struct DefaultProvider;
 
 /// Provides the algorithms from the first source whose condition holds.
 macro_rules! first_of {
-    ($algorithms:tt:) => {};
-    ([$($algorithm:ty),+]: $condition:meta => $source:ty, $($rest:tt)*) => {
+    ($provider:ident $algorithms:tt:) => {};
+    ($algorithms:tt: $($sources:tt)*) => {
+        first_of!(DefaultProvider $algorithms: $($sources)*);
+    };
+    ($provider:ident [$($algorithm:ty),+]: $condition:meta => $source:ty, $($rest:tt)*) => {
         #[cfg($condition)]
-        hpke_core::provide!(DefaultProvider: $source => $($algorithm),+);
+        hpke_core::provide!($provider: $source => $($algorithm),+);
         #[cfg(not($condition))]
-        first_of!([$($algorithm),+]: $($rest)*);
+        first_of!($provider [$($algorithm),+]: $($rest)*);
     };
 }
 
-first_of!([crate::kem::X25519, crate::kem::P256, crate::kem::P384]:
+/// The backends' own choice for the curves that ring has, before `simd` wraps X25519.
+#[derive(Debug)]
+#[allow(
+    dead_code,
+    unreachable_pub,
+    reason = "only `simd` puts it in a public type"
+)]
+pub struct Curves;
+
+first_of!(Curves [crate::kem::X25519, crate::kem::P256, crate::kem::P384]:
     feature = "aws-lc" => crate::AwsLc,
     all(feature = "ring", feature = "rustcrypto") => RingAndRustCrypto,
     feature = "rustcrypto" => crate::RustCrypto,
     feature = "ring" => crate::Ring,
+);
+#[cfg(any(feature = "aws-lc", feature = "ring", feature = "rustcrypto"))]
+first_of!([crate::kem::X25519]:
+    feature = "simd" => crate::simd::Simd<Curves>,
+    all() => Curves,
+);
+first_of!([crate::kem::P256, crate::kem::P384]:
+    any(feature = "aws-lc", feature = "ring", feature = "rustcrypto") => Curves,
 );
 first_of!([crate::kem::P521]:
     feature = "aws-lc" => crate::AwsLc,

@@ -34,7 +34,7 @@
 //! | `getrandom` | The system's randomness for RustCrypto and libcrux. Without it, use the `_with_rng` calls |
 //! | `ring` | The `Ring` provider, which alone can only send. Implies `alloc` and `getrandom` |
 //! | `libcrux` | libcrux's ML-KEM. Implies `pq` |
-//! | `simd` | X25519 on vector lanes for batches |
+//! | `simd` | X25519 on vector lanes for batches, in `DefaultProvider` and the `simd` module. Implies `alloc` |
 //! | `fips` | AWS-LC's FIPS build in place of the ordinary one. This is no claim of compliance |
 //! | `rayon` | Batches spread over the current rayon thread pool |
 //! | `rand-core` | `RandCore`, which makes a `rand_core` generator an [`Entropy`] |
@@ -111,6 +111,18 @@ pub mod aead {
     pub use hpke_core::algorithm::aead::{
         AeadAlgorithm, Aes128Gcm, Aes256Gcm, ChaCha20Poly1305, ExportOnly, SealingAead,
     };
+}
+
+/// X25519 on vector lanes. [`DefaultProvider`] uses it by itself.
+///
+/// ```
+/// use hpke_kit::{DefaultProvider, simd::Simd};
+///
+/// println!("batches run on {}", Simd::<DefaultProvider>::batch_path());
+/// ```
+#[cfg(feature = "simd")]
+pub mod simd {
+    pub use hpke_backend_simd::{Auto, Avx2, Neon, Path, Selection, Simd};
 }
 
 /// For authors of a backend or a KEM.
