@@ -33,7 +33,7 @@ mod suite;
 
 pub use bytes::ByteArray;
 pub use entropy::{Entropy, Generator, SystemGenerator};
-pub use error::{AlgorithmKind, Error, Field};
+pub use error::{AlgorithmKind, Error, Field, KeyFileError, StreamError};
 pub use secret::Secret;
 #[cfg(feature = "alloc")]
 pub use secret::SecretBytes;

@@ -52,8 +52,11 @@ extern crate std;
 mod default_provider;
 #[cfg(feature = "alloc")]
 pub mod dynamic;
+#[cfg(feature = "key-files")]
+mod key_file;
 #[cfg(feature = "rand-core")]
 mod rand;
+pub mod stream;
 
 pub use default_provider::DefaultProvider;
 #[cfg(feature = "aws-lc")]
@@ -70,8 +73,8 @@ pub use hpke_core::kem::Enc;
 pub use hpke_core::primitive::{CanReceive, Implements, Provider};
 pub use hpke_core::schedule::Psk;
 pub use hpke_core::{
-    AlgorithmKind, AnySuite, CipherSuite, Entropy, Error, Field, Hpke, Libraries, Receiver, Secret,
-    Sender, provide,
+    AlgorithmKind, AnySuite, CipherSuite, Entropy, Error, Field, Hpke, KeyFileError, Libraries,
+    Receiver, Secret, Sender, StreamError, provide,
 };
 #[cfg(feature = "libcrux")]
 pub use hpke_pq::{Libcrux, LibcruxPortable};

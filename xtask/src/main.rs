@@ -1,5 +1,6 @@
 //! The project's automation. Each command is one module.
 
+mod key_files;
 mod shell;
 
 use anyhow::{Result, bail};
@@ -7,7 +8,14 @@ use anyhow::{Result, bail};
 /// A command's name, its line in the help, and its entry point.
 type Command = (&'static str, &'static str, fn(&[String]) -> Result<()>);
 
-const COMMANDS: &[Command] = &[("help", "list these commands", help)];
+const COMMANDS: &[Command] = &[
+    (
+        "key-files",
+        "check key files against OpenSSL 3.5 or later",
+        key_files::run,
+    ),
+    ("help", "list these commands", help),
+];
 
 fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();

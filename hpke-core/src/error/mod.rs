@@ -1,6 +1,12 @@
 //! The one error type.
 
+mod key_file;
+mod stream;
+
 use core::fmt;
+
+pub use key_file::KeyFileError;
+pub use stream::StreamError;
 
 /// Why a call failed. No variant holds a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,6 +108,10 @@ pub enum Error {
     ExportOnly,
     /// The provider holds no private keys for this KEM, so it can only send.
     SendOnly,
+    /// A key file could not be read or written.
+    KeyFile(KeyFileError),
+    /// A stream is truncated, or otherwise badly framed.
+    Stream(StreamError),
 }
 
 /// The input or output that a length error is about.
@@ -229,6 +239,8 @@ impl fmt::Display for Error {
             Self::NotDhKem { kem_id } => write!(f, "KEM {kem_id:#06x} is not a DHKEM"),
             Self::OneStageKdf => f.write_str("a one-stage KDF has no extract or expand"),
             Self::ExportOnly => f.write_str("the export-only AEAD cannot seal or open"),
+            Self::KeyFile(cause) => cause.fmt(f),
+            Self::Stream(cause) => cause.fmt(f),
             Self::SendOnly => f.write_str(
                 "the provider can only send: enable aws-lc or rustcrypto in hpke-kit for private keys",
             ),
@@ -237,6 +249,18 @@ impl fmt::Display for Error {
 }
 
 impl core::error::Error for Error {}
+
+impl From<KeyFileError> for Error {
+    fn from(cause: KeyFileError) -> Self {
+        Self::KeyFile(cause)
+    }
+}
+
+impl From<StreamError> for Error {
+    fn from(cause: StreamError) -> Self {
+        Self::Stream(cause)
+    }
+}
 
 impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

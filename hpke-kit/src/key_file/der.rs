@@ -1,0 +1,199 @@
+//! PKCS#8, SEC1 and SubjectPublicKeyInfo in DER.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use pkcs8::der::asn1::{AnyRef, BitStringRef, OctetStringRef};
+use pkcs8::der::{self, Decode, Encode, ErrorKind, Reader, SliceReader, Tag, TagNumber, Tagged};
+use pkcs8::{AlgorithmIdentifierRef, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
+use sec1::EcPrivateKey;
+use zeroize::Zeroizing;
+
+use super::algorithm::{Algorithm, EC_PUBLIC_KEY, Family};
+use super::parts::{Parts, Wiped};
+use crate::KeyFileError;
+
+/// Marks an ML-KEM key in seed form.
+const SEED: Tag = Tag::ContextSpecific {
+    constructed: false,
+    number: TagNumber(0),
+};
+/// Marks the curve in a SEC1 key.
+const EC_PARAMETERS: Tag = Tag::ContextSpecific {
+    constructed: true,
+    number: TagNumber(0),
+};
+
+/// Tells the structures apart by the types of their fields, and reads those that are keys.
+pub(super) fn read(file: &[u8]) -> Result<Parts, KeyFileError> {
+    use Tag::{BitString, Integer, OctetString, Sequence};
+
+    if file.first().is_some_and(|&tag| tag != 0x30) {
+        return Err(KeyFileError::NotDer);
+    }
+    let outer = AnyRef::from_der(file).map_err(|error| match error.kind() {
+        ErrorKind::Incomplete { .. } => KeyFileError::Truncated,
+        _ => KeyFileError::Malformed,
+    })?;
+    let tags: Vec<_> = fields(outer.value())?.iter().map(Tagged::tag).collect();
+    match tags[..] {
+        [Integer, Sequence, OctetString, ..] => read_pkcs8(file),
+        [Integer, OctetString, ..] => read_sec1(file, None, None),
+        [Sequence, BitString] => read_spki(file),
+        // EncryptedPrivateKeyInfo, and PKCS#12.
+        [Sequence, OctetString] | [Integer, Sequence, Sequence] => Err(KeyFileError::Encrypted),
+        [Sequence, Sequence, BitString] => Err(KeyFileError::Certificate),
+        // OpenSSL's own DSA keys are six integers; PKCS#1 keys are two, or nine and more.
+        [Integer, Integer, _, _, _, _] => Err(KeyFileError::UnsupportedAlgorithm),
+        [Integer, Integer] | [Integer, Integer, _, _, _, _, _, _, _, ..] => Err(KeyFileError::Rsa),
+        _ => Err(KeyFileError::NotDer),
+    }
+}
+
+fn read_spki(file: &[u8]) -> Result<Parts, KeyFileError> {
+    let info = SubjectPublicKeyInfoRef::from_der(file).map_err(malformed)?;
+    let mut parts = Parts::new(identify(info.algorithm)?);
+    parts.add_public(whole_bytes(info.subject_public_key)?);
+    Ok(parts)
+}
+
+fn read_pkcs8(file: &[u8]) -> Result<Parts, KeyFileError> {
+    let info = PrivateKeyInfoRef::from_der(file).map_err(malformed)?;
+    let algorithm = identify(info.algorithm)?;
+    let public = info.public_key.map(whole_bytes).transpose()?;
+    let inner = info.private_key.as_bytes();
+    if algorithm.curve().is_some() {
+        return read_sec1(inner, Some(algorithm), public);
+    }
+
+    let mut parts = Parts::new(algorithm);
+    if let Some(public) = public {
+        parts.add_public(public);
+    }
+    let inner = AnyRef::from_der(inner).map_err(malformed)?;
+    match (&algorithm.family, inner.tag()) {
+        (Family::Montgomery { .. }, Tag::OctetString) | (Family::MlKem, SEED) => {
+            parts.set_private(inner.value());
+        }
+        (Family::MlKem, Tag::Sequence) => match fields(inner.value())?[..] {
+            [seed, expanded] if [seed.tag(), expanded.tag()] == [Tag::OctetString; 2] => {
+                parts.set_private(seed.value());
+                parts.expanded = Some(Zeroizing::new(expanded.value().to_vec()));
+            }
+            _ => return Err(KeyFileError::Malformed),
+        },
+        (Family::MlKem, Tag::OctetString) => return Err(KeyFileError::MissingSeed),
+        _ => return Err(KeyFileError::Malformed),
+    }
+    Ok(parts)
+}
+
+/// The `outer_` arguments are what a PKCS#8 wrapper says about the same key.
+fn read_sec1(
+    file: &[u8],
+    outer_algorithm: Option<&'static Algorithm>,
+    outer_public: Option<&[u8]>,
+) -> Result<Parts, KeyFileError> {
+    // The curve comes first, since `sec1` would call explicit parameters a syntax error.
+    let fields = fields(AnyRef::from_der(file).map_err(malformed)?.value())?;
+    let parameters = fields.iter().find(|field| field.tag() == EC_PARAMETERS);
+    let inner_algorithm = parameters
+        .map(|field| named_curve(AnyRef::from_der(field.value()).map_err(malformed)?))
+        .transpose()?;
+    let algorithm = match (outer_algorithm, inner_algorithm) {
+        (Some(outer), Some(inner)) if outer.kem_id != inner.kem_id => {
+            return Err(KeyFileError::Malformed);
+        }
+        (outer, inner) => outer.or(inner).ok_or(KeyFileError::UnnamedCurve)?,
+    };
+
+    let key = EcPrivateKey::from_der(file).map_err(malformed)?;
+    let mut parts = Parts::new(algorithm);
+    for public in [outer_public, key.public_key].into_iter().flatten() {
+        parts.add_public(public);
+    }
+    parts.set_private(key.private_key);
+    Ok(parts)
+}
+
+fn identify(identifier: AlgorithmIdentifierRef<'_>) -> Result<&'static Algorithm, KeyFileError> {
+    if identifier.oid == EC_PUBLIC_KEY {
+        return named_curve(identifier.parameters.ok_or(KeyFileError::UnnamedCurve)?);
+    }
+    let algorithm = Algorithm::from_oid(identifier.oid)?;
+    // The parameters should be absent, but Java 11 writes a NULL.
+    match identifier.parameters {
+        Some(parameters) if !parameters.is_null() => Err(KeyFileError::Malformed),
+        _ => Ok(algorithm),
+    }
+}
+
+fn named_curve(parameters: AnyRef<'_>) -> Result<&'static Algorithm, KeyFileError> {
+    let oid = parameters.decode_as();
+    Algorithm::from_curve_oid(oid.map_err(|_| KeyFileError::UnnamedCurve)?)
+}
+
+/// Splits the contents of a SEQUENCE.
+fn fields(contents: &[u8]) -> Result<Vec<AnyRef<'_>>, KeyFileError> {
+    let mut reader = SliceReader::new(contents).map_err(malformed)?;
+    let mut fields = Vec::new();
+    while !reader.is_finished() {
+        fields.push(reader.decode().map_err(malformed)?);
+    }
+    Ok(fields)
+}
+
+fn whole_bytes(bits: BitStringRef<'_>) -> Result<&[u8], KeyFileError> {
+    bits.as_bytes().ok_or(KeyFileError::Malformed)
+}
+
+/// Writes PKCS#8 version 1, the only one that every reader knows.
+pub(super) fn write_pkcs8(
+    algorithm: &Algorithm,
+    private: &[u8],
+    public: &[u8],
+) -> Result<Wiped, KeyFileError> {
+    let inner = match algorithm.family {
+        Family::Montgomery { .. } => encode(AnyRef::new(Tag::OctetString, private)),
+        Family::MlKem => encode(AnyRef::new(SEED, private)),
+        Family::Weierstrass { .. } => encode(Ok(EcPrivateKey {
+            private_key: private,
+            parameters: None,
+            public_key: Some(public),
+        })),
+    }?;
+    encode(
+        OctetStringRef::new(&inner).map(|key| PrivateKeyInfoRef::new(identifier(algorithm), key)),
+    )
+}
+
+pub(super) fn write_spki(algorithm: &Algorithm, public: &[u8]) -> Result<Wiped, KeyFileError> {
+    encode(
+        BitStringRef::from_bytes(public).map(|key| SubjectPublicKeyInfoRef {
+            algorithm: identifier(algorithm),
+            subject_public_key: key,
+        }),
+    )
+}
+
+fn identifier(algorithm: &Algorithm) -> AlgorithmIdentifierRef<'_> {
+    let (oid, parameters) = match algorithm.curve() {
+        Some(_) => (EC_PUBLIC_KEY, Some(AnyRef::from(&algorithm.oid))),
+        None => (algorithm.oid, None),
+    };
+    AlgorithmIdentifierRef { oid, parameters }
+}
+
+fn encode(value: der::Result<impl Encode>) -> Result<Wiped, KeyFileError> {
+    let encoded = value.and_then(|value| {
+        let mut bytes = Zeroizing::new(vec![0; value.encoded_len()?.try_into()?]);
+        value.encode_to_slice(&mut bytes)?;
+        Ok(bytes)
+    });
+    encoded.map_err(malformed)
+}
+
+/// Drops the parser's own error, which can quote bytes of the key.
+fn malformed(_: der::Error) -> KeyFileError {
+    KeyFileError::Malformed
+}

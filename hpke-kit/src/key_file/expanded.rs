@@ -1,0 +1,31 @@
+//! RFC 9935's check that an expanded ML-KEM key is the one that its seed gives.
+//!
+//! HPKE never uses the expanded form, so no provider has to produce it. The `ml-kem` crate does,
+//! whichever provider then holds the key.
+
+// The crate deprecates the expanded form in favour of seeds, but OpenSSL writes it by default.
+#![expect(deprecated)]
+
+use crypto_bigint::ctutils::CtEq;
+use ml_kem::{ExpandedKeyEncoding, Seed, ml_kem_512, ml_kem_768, ml_kem_1024};
+use zeroize::Zeroizing;
+
+use crate::KeyFileError;
+
+pub(super) fn check(kem_id: u16, seed: &[u8], expanded: &[u8]) -> Result<(), KeyFileError> {
+    let seed = Zeroizing::new(Seed::try_from(seed).map_err(|_| KeyFileError::Malformed)?);
+    let matches = match kem_id {
+        0x0040 => expands_to(ml_kem_512::DecapsulationKey::from_seed(*seed), expanded),
+        0x0041 => expands_to(ml_kem_768::DecapsulationKey::from_seed(*seed), expanded),
+        0x0042 => expands_to(ml_kem_1024::DecapsulationKey::from_seed(*seed), expanded),
+        _ => false,
+    };
+    matches.then_some(()).ok_or(KeyFileError::MismatchedSeed)
+}
+
+fn expands_to(key: impl ExpandedKeyEncoding, expanded: &[u8]) -> bool {
+    Zeroizing::new(key.to_expanded_bytes())
+        .as_slice()
+        .ct_eq(expanded)
+        .into()
+}

@@ -1,0 +1,141 @@
+//! Key files: PEM, DER and JWK for the dynamic keys.
+//!
+//! Each format is parsed to [`Parts`], and the providers then check those as they would raw keys.
+
+mod algorithm;
+mod base64;
+mod der;
+mod expanded;
+mod jwk;
+mod parts;
+mod pem;
+mod point;
+mod text;
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::mem;
+
+use zeroize::Zeroizing;
+
+use self::algorithm::Algorithm;
+use self::parts::{Half, Parts};
+use crate::dynamic::{PrivateKey, PublicKey, Suite};
+use crate::{Algorithm as _, Error, KeyFileError, aead::Aes128Gcm, kdf::HkdfSha256};
+
+const MAX_FILE_LEN: usize = 1 << 20;
+
+/// Key files. Reading fails with [`Error::KeyFile`], or as the raw key inside the file would.
+/// Writing fails with [`KeyFileError::NoEncoding`] for the hybrids, and for ML-KEM as a JWK.
+impl PrivateKey {
+    /// Reads the one PKCS#8 or SEC1 private key in a PEM file, and ignores the rest of the file.
+    pub fn from_pem(file: &[u8]) -> Result<Self, Error> {
+        private_key(pem::read(bounded(file)?, Half::Private)?)
+    }
+
+    /// Reads PKCS#8 or SEC1.
+    pub fn from_der(file: &[u8]) -> Result<Self, Error> {
+        private_key(der::read(bounded(file)?)?)
+    }
+
+    /// Reads a JSON Web Key, or a JWK Set of one key.
+    pub fn from_jwk(file: &[u8]) -> Result<Self, Error> {
+        private_key(jwk::read(bounded(file)?)?)
+    }
+
+    /// Writes unencrypted PKCS#8 as PEM.
+    pub fn to_pem(&self) -> Result<Zeroizing<String>, Error> {
+        Ok(pem::write("PRIVATE KEY", &self.to_der()?))
+    }
+
+    /// Writes unencrypted PKCS#8. An ML-KEM key is written as its seed.
+    pub fn to_der(&self) -> Result<Zeroizing<Vec<u8>>, Error> {
+        let algorithm = Algorithm::from_kem_id(self.kem_id())?;
+        Ok(der::write_pkcs8(
+            algorithm,
+            self.to_bytes().as_ref(),
+            self.public_key().as_ref(),
+        )?)
+    }
+
+    /// Writes a JSON Web Key with both halves.
+    pub fn to_jwk(&self) -> Result<Zeroizing<String>, Error> {
+        let algorithm = Algorithm::from_kem_id(self.kem_id())?;
+        Ok(jwk::write(
+            algorithm,
+            Some(self.to_bytes().as_ref()),
+            self.public_key().as_ref(),
+        )?)
+    }
+}
+
+/// Key files. Reading fails with [`Error::KeyFile`], or as the raw key inside the file would.
+/// Writing fails with [`KeyFileError::NoEncoding`] for the hybrids, and for ML-KEM as a JWK.
+impl PublicKey {
+    /// Reads the one SubjectPublicKeyInfo in a PEM file, and ignores the rest of the file.
+    pub fn from_pem(file: &[u8]) -> Result<Self, Error> {
+        public_key(pem::read(bounded(file)?, Half::Public)?)
+    }
+
+    /// Reads a SubjectPublicKeyInfo.
+    pub fn from_der(file: &[u8]) -> Result<Self, Error> {
+        public_key(der::read(bounded(file)?)?)
+    }
+
+    /// Reads a JSON Web Key that has no private half, or a JWK Set of one such key.
+    pub fn from_jwk(file: &[u8]) -> Result<Self, Error> {
+        public_key(jwk::read(bounded(file)?)?)
+    }
+
+    /// Writes a SubjectPublicKeyInfo as PEM.
+    pub fn to_pem(&self) -> Result<String, Error> {
+        Ok(mem::take(&mut pem::write("PUBLIC KEY", &self.to_der()?)))
+    }
+
+    /// Writes a SubjectPublicKeyInfo.
+    pub fn to_der(&self) -> Result<Vec<u8>, Error> {
+        let algorithm = Algorithm::from_kem_id(self.kem_id())?;
+        Ok(mem::take(&mut *der::write_spki(algorithm, self.as_ref())?))
+    }
+
+    /// Writes a JSON Web Key, in the form that RFC 7638 hashes for a thumbprint.
+    pub fn to_jwk(&self) -> Result<String, Error> {
+        let algorithm = Algorithm::from_kem_id(self.kem_id())?;
+        Ok(mem::take(&mut *jwk::write(algorithm, None, self.as_ref())?))
+    }
+}
+
+fn bounded(file: &[u8]) -> Result<&[u8], KeyFileError> {
+    (file.len() <= MAX_FILE_LEN)
+        .then_some(file)
+        .ok_or(KeyFileError::TooLarge)
+}
+
+fn private_key(parts: Parts) -> Result<PrivateKey, Error> {
+    let kem_id = parts.algorithm.kem_id;
+    let private = parts.private.ok_or(KeyFileError::ExpectedPrivateKey)?;
+    let key = any_suite(kem_id)?.private_key(&private)?;
+    if parts
+        .public
+        .iter()
+        .any(|public| public != key.public_key().as_ref())
+    {
+        return Err(KeyFileError::MismatchedHalves.into());
+    }
+    if let Some(expanded) = parts.expanded {
+        expanded::check(kem_id, &private, &expanded)?;
+    }
+    Ok(key)
+}
+
+fn public_key(parts: Parts) -> Result<PublicKey, Error> {
+    match (parts.private, &parts.public[..]) {
+        (None, [public]) => any_suite(parts.algorithm.kem_id)?.public_key(public),
+        _ => Err(KeyFileError::ExpectedPublicKey.into()),
+    }
+}
+
+/// A key belongs to its KEM alone, and every backend has this KDF and this AEAD.
+fn any_suite(kem_id: u16) -> Result<Suite, Error> {
+    Suite::from_ids(kem_id, HkdfSha256::ID, Aes128Gcm::ID)
+}

@@ -1,0 +1,116 @@
+//! PEM (RFC 7468): finds the one key in a file, and wraps DER.
+//!
+//! The strict PEM crates refuse files that people really have, and the lenient ones decode in
+//! variable time and wipe nothing. So the boundaries are found here, and `base64ct` decodes.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use base64ct::{Base64, Base64Unpadded};
+use zeroize::Zeroizing;
+
+use super::parts::{Half, Parts};
+use super::{base64, der, text};
+use crate::KeyFileError;
+
+const BEGIN: &str = "-----BEGIN";
+const END: &str = "-----END";
+const DASHES: &str = "-----";
+/// The bytes that make a line of 64 characters.
+const BYTES_PER_LINE: usize = 48;
+
+/// Reads the `wanted` half if the file has it, and otherwise whatever best explains its absence.
+pub(super) fn read(file: &[u8], wanted: Half) -> Result<Parts, KeyFileError> {
+    // With all white space gone, line ends, line widths and indentation make no difference.
+    let text = text::decode(file, |c| !c.is_whitespace() && c != '\u{200b}');
+    let pieces = text.split(BEGIN).skip(1);
+    let blocks: Vec<_> = pieces.clone().filter_map(Block::parse).collect();
+
+    let mut keys = blocks.iter().filter(|block| block.half() == Some(wanted));
+    if let Some(key) = keys.next() {
+        return match keys.next() {
+            None => key.read(),
+            Some(_) => Err(KeyFileError::SeveralKeys),
+        };
+    }
+    if blocks.len() < pieces.count() {
+        return Err(KeyFileError::Truncated);
+    }
+    if let Some(other_half) = blocks.iter().find(|block| block.half().is_some()) {
+        return other_half.read();
+    }
+    Err(
+        if blocks
+            .iter()
+            .any(|block| block.label.contains("CERTIFICATE"))
+        {
+            KeyFileError::Certificate
+        } else if ["ssh-", "ecdsa-sha2-"]
+            .iter()
+            .any(|name| text.starts_with(name))
+        {
+            KeyFileError::OpenSsh
+        } else if BEGIN.starts_with(text.as_str()) {
+            KeyFileError::Truncated
+        } else {
+            KeyFileError::NotPem
+        },
+    )
+}
+
+pub(super) fn write(label: &str, der: &[u8]) -> Zeroizing<String> {
+    let lines: Vec<_> = der
+        .chunks(BYTES_PER_LINE)
+        .map(base64::encode::<Base64>)
+        .collect();
+    let mut pieces = Vec::from([BEGIN, " ", label, DASHES, "\n"]);
+    pieces.extend(lines.iter().flat_map(|line| [line.as_str(), "\n"]));
+    pieces.extend([END, " ", label, DASHES, "\n"]);
+    Zeroizing::new(pieces.concat())
+}
+
+/// A complete block, without its white space.
+struct Block<'a> {
+    label: &'a str,
+    body: &'a str,
+    end_label: &'a str,
+}
+
+impl<'a> Block<'a> {
+    /// Parses what follows [`BEGIN`].
+    fn parse(text: &'a str) -> Option<Self> {
+        let (label, rest) = text.split_once(DASHES)?;
+        let (body, rest) = rest.split_once(END)?;
+        let (end_label, _) = rest.split_once(DASHES)?;
+        Some(Self {
+            label,
+            body,
+            end_label,
+        })
+    }
+
+    fn half(&self) -> Option<Half> {
+        if self.label.ends_with("PRIVATEKEY") {
+            Some(Half::Private)
+        } else {
+            self.label.ends_with("PUBLICKEY").then_some(Half::Public)
+        }
+    }
+
+    /// The DER itself says which structure it is, so a wrong label cannot cause a misreading.
+    fn read(&self) -> Result<Parts, KeyFileError> {
+        if self.label != self.end_label {
+            return Err(KeyFileError::Malformed);
+        }
+        if self.label.starts_with("OPENSSH") {
+            return Err(KeyFileError::OpenSsh);
+        }
+        if self.label.starts_with("ENCRYPTED") || self.body.starts_with("Proc-Type:4,ENCRYPTED") {
+            return Err(KeyFileError::Encrypted);
+        }
+        der::read(&base64::decode::<Base64Unpadded>(self.body)?).map_err(|error| match error {
+            KeyFileError::NotDer => KeyFileError::Malformed,
+            other => other,
+        })
+    }
+}

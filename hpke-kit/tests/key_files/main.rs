@@ -1,0 +1,6 @@
+//! Key files, against fixtures that OpenSSL made. `cargo xtask key-files` runs OpenSSL itself.
+
+mod fixtures;
+mod frozen;
+mod refused;
+mod saved_differently;

@@ -1,0 +1,7 @@
+//! Streams. The `recipes` crate tests them against the `ohttp` crate.
+
+mod adapters;
+mod damage;
+mod format;
+mod support;
+mod without_io;
