@@ -1,5 +1,6 @@
 //! The project's automation. Each command is one module.
 
+mod bench;
 mod key_files;
 mod shell;
 
@@ -9,6 +10,16 @@ use anyhow::{Result, bail};
 type Command = (&'static str, &'static str, fn(&[String]) -> Result<()>);
 
 const COMMANDS: &[Command] = &[
+    (
+        "bench",
+        "run the benchmark studies, or the regression gate with --check",
+        bench::run,
+    ),
+    (
+        "report",
+        "write Markdown, HTML and CSV from saved results",
+        bench::report,
+    ),
     (
         "key-files",
         "check key files against OpenSSL 3.5 or later",

@@ -459,7 +459,7 @@ fn beside_hpcrypt(study: &Lookup<'_>) -> Vec<Beside> {
     let steps = ["generate", "encap", "decap"];
     let gains = steps
         .into_iter()
-        .filter_map(|step| study.over("ML-KEM-768", step, "libcrux, portable", "libcrux, vector"));
+        .filter_map(|step| study.over("ML-KEM-768", step, "libcrux, portable", "libcrux"));
     vec![
         beside(
             "ML-KEM-768 generate / encap / decap",

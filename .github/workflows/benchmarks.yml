@@ -1,0 +1,62 @@
+name: Benchmarks
+
+on:
+  workflow_dispatch:
+    inputs:
+      quick:
+        description: Take the short time budget
+        type: boolean
+        default: false
+
+permissions:
+  contents: read
+
+jobs:
+  studies:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { name: x86-64, runner: ubuntu-24.04 }
+          - { name: apple-silicon, runner: macos-15 }
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - name: Install Rust
+        run: rustup toolchain install stable --profile minimal && rustup default stable
+      - name: Install valgrind, which counts instructions
+        if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes valgrind
+      - name: Run the studies
+        run: cargo xtask bench --save ${{ matrix.name }} ${{ inputs.quick && '--quick' || '' }}
+      - uses: actions/upload-artifact@v4
+        # A run that stopped early still leaves its finished rows.
+        if: ${{ !cancelled() }}
+        with:
+          name: results-${{ matrix.name }}
+          path: bench-results/*.json
+
+  report:
+    needs: studies
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - name: Install Rust
+        run: rustup toolchain install stable --profile minimal && rustup default stable
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: results-*
+          merge-multiple: true
+          path: bench-results
+      - name: Set the machines side by side
+        run: cargo xtask report bench-results/*.json --out report
+      - uses: actions/upload-artifact@v4
+        with:
+          name: report
+          path: report

@@ -1,0 +1,173 @@
+//! Counting what one call does, by running this same program again under callgrind.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::workload::Workload;
+
+const CALLS: u64 = 4;
+/// The least of a few counts leaves out rare work, such as reseeding a generator.
+const REPEATS: usize = 2;
+
+/// What one call did.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Counts {
+    pub(crate) instructions: u64,
+    /// Calls to the C allocator, so those of C libraries count as well as Rust's.
+    pub(crate) allocations: u64,
+    /// The mangled names of the functions that ran.
+    pub(crate) functions: BTreeSet<String>,
+}
+
+/// Whether valgrind can be started.
+#[cfg(feature = "lab")]
+pub(crate) fn installed() -> bool {
+    Command::new("valgrind")
+        .arg("--version")
+        .output()
+        .is_ok_and(|output| output.status.success())
+}
+
+/// Runs this program with `args`, which must make it [`expose`] its workloads.
+pub(crate) fn count(args: &[impl AsRef<OsStr>]) -> Result<BTreeMap<String, Counts>> {
+    let program = env::current_exe()?;
+    let folder = program.with_file_name(format!("callgrind-{}", std::process::id()));
+    fs::create_dir_all(&folder)?;
+    let counts = count_in(&folder, &program, args);
+    fs::remove_dir_all(&folder)?;
+    counts
+}
+
+fn count_in(
+    folder: &Path,
+    program: &Path,
+    args: &[impl AsRef<OsStr>],
+) -> Result<BTreeMap<String, Counts>> {
+    let output = Command::new("valgrind")
+        .args([
+            "--tool=callgrind",
+            "--quiet",
+            "--callgrind-out-file=dump",
+            "--collect-atstart=no",
+        ])
+        .args([
+            "--toggle-collect=*counted_region*",
+            "--dump-after=*counted_region*",
+        ])
+        .args([
+            "--demangle=no",
+            "--compress-strings=no",
+            "--compress-pos=no",
+        ])
+        .arg(program)
+        .args(args)
+        .current_dir(folder)
+        .stderr(Stdio::inherit())
+        .output()
+        .context("cannot start valgrind, which counts instructions: is it installed?")?;
+    ensure!(
+        output.status.success(),
+        "the run under callgrind failed: {}",
+        output.status
+    );
+    let mut all = BTreeMap::new();
+    for (index, name) in String::from_utf8(output.stdout)?.lines().enumerate() {
+        let mut repeats = Vec::new();
+        for dump in index * REPEATS + 1..=(index + 1) * REPEATS {
+            let text = fs::read_to_string(folder.join(format!("dump.{dump}")));
+            repeats.push(parse(&text.with_context(|| {
+                format!("callgrind wrote no counts for `{name}`")
+            })?));
+        }
+        let least = repeats.into_iter().min_by_key(|counts| counts.instructions);
+        let least = least.filter(|counts| counts.instructions > 0);
+        all.insert(
+            name.to_owned(),
+            least.with_context(|| format!("callgrind counted nothing in `{name}`"))?,
+        );
+    }
+    Ok(all)
+}
+
+/// Runs `workload` where callgrind counts, and announces it as `name`.
+pub(crate) fn expose(name: &str, workload: &mut Workload) -> Result<()> {
+    workload.run(CALLS, &mut |calls| calls())?;
+    for _ in 0..REPEATS {
+        let mut regions = 0;
+        workload.run(CALLS, &mut |calls| {
+            regions += 1;
+            counted_region(calls)
+        })?;
+        ensure!(
+            regions == 1,
+            "the inputs of `{name}` are too long to count in one piece"
+        );
+    }
+    println!("{name}");
+    Ok(())
+}
+
+#[inline(never)]
+fn counted_region(calls: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+    // Using the result rules out a tail call, which callgrind might not see return.
+    std::hint::black_box(calls())
+}
+
+fn parse(dump: &str) -> Counts {
+    const ALLOCATORS: [&str; 5] = [
+        "malloc",
+        "calloc",
+        "realloc",
+        "posix_memalign",
+        "aligned_alloc",
+    ];
+    let mut counts = Counts::default();
+    let (mut function, mut callee) = ("", "");
+    let mut lines = dump.lines();
+    while let Some(line) = lines.next() {
+        let number = |text: Option<&str>| text.and_then(|text| text.parse().ok()).unwrap_or(0_u64);
+        match line.split_once('=') {
+            // A name may end in a symbol version or a recursion depth.
+            Some(("fn", name)) => function = name.split(['@', '\'']).next().unwrap_or(name),
+            Some(("cfn", name)) => callee = name.split(['@', '\'']).next().unwrap_or(name),
+            Some(("calls", rest)) => {
+                if ALLOCATORS.contains(&callee) && !ALLOCATORS.contains(&function) {
+                    counts.allocations += number(rest.split(' ').next());
+                }
+                // The next line is the callee's cost, which its own entry repeats.
+                lines.next();
+            }
+            None if line.starts_with(|first: char| first.is_ascii_digit()) => {
+                let cost = number(line.split(' ').nth(1));
+                counts.instructions += cost;
+                if cost > 0 {
+                    counts.functions.insert(function.to_owned());
+                }
+            }
+            _ => {}
+        }
+    }
+    counts.instructions = counts.instructions.div_ceil(CALLS);
+    counts.allocations = counts.allocations.div_ceil(CALLS);
+    counts
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_dump_gives_own_costs_and_allocations_per_call() {
+        let dump = "events: Ir\nsummary: 440\n\
+                    fn=main\ncfn=seal\ncalls=4 0\n0 440\n\
+                    fn=seal'2\n0 40\ncfn=realloc@@GLIBC\ncalls=8 0\n0 400\n\
+                    fn=realloc\n0 100\ncfn=malloc\ncalls=8 0\n0 300\n\
+                    fn=malloc\n0 300\ntotals: 440\n";
+        let counts = super::parse(dump);
+        assert_eq!((counts.instructions, counts.allocations), (110, 2));
+        assert!(counts.functions.iter().eq(["malloc", "realloc", "seal"]));
+    }
+}

@@ -1,0 +1,15 @@
+//! The harness: what to compare, how it is measured, and the program that runs it.
+
+mod counting;
+mod cycles;
+mod machine;
+pub(crate) mod memory;
+mod options;
+mod plan;
+mod session;
+mod timing;
+
+pub use memory::CountingAllocator;
+pub use plan::{Comparison, Entry};
+pub(crate) use plan::{Figure, Measure};
+pub use session::main;

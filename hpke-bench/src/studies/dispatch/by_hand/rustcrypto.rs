@@ -1,0 +1,90 @@
+//! The primitives from RustCrypto and dalek.
+
+use aes_gcm::aead::inout::InOutBuf;
+use aes_gcm::aead::{AeadInOut, KeyInit};
+use anyhow::Result;
+use curve25519_dalek::MontgomeryPoint;
+use hmac::Mac;
+
+use super::Wiped;
+
+pub(super) struct PrivateKey(Wiped<32>);
+
+impl PrivateKey {
+    pub(super) fn new(bytes: &[u8; 32]) -> Self {
+        Self(Wiped(*bytes))
+    }
+
+    pub(super) fn agree(&self, peer: &[u8; 32]) -> Result<Wiped<32>> {
+        Ok(Wiped(MontgomeryPoint(*peer).mul_clamped(self.0.0).0))
+    }
+}
+
+pub(super) fn agree_once(peer: &[u8; 32]) -> Result<([u8; 32], Wiped<32>)> {
+    let mut key = PrivateKey(Wiped([0; 32]));
+    getrandom::fill(&mut key.0.0)?;
+    Ok((
+        MontgomeryPoint::mul_base_clamped(key.0.0).0,
+        key.agree(peer)?,
+    ))
+}
+
+pub(super) struct Hmac(hmac::Hmac<sha2::Sha256>);
+
+impl Hmac {
+    pub(super) fn new(key: &[u8]) -> Result<Self> {
+        Ok(Self(KeyInit::new_from_slice(key)?))
+    }
+
+    pub(super) fn mac(&mut self, pieces: &[&[u8]]) -> Result<Wiped<32>> {
+        let mut state = self.0.clone();
+        pieces.iter().for_each(|piece| state.update(piece));
+        Ok(Wiped(state.finalize().into_bytes().into()))
+    }
+}
+
+macro_rules! cipher {
+    ($name:ident, $inner:ty) => {
+        pub(super) struct $name($inner);
+
+        impl $name {
+            pub(super) fn new(key: &[u8]) -> Result<Self> {
+                Ok(Self(KeyInit::new_from_slice(key)?))
+            }
+
+            #[inline]
+            pub(super) fn seal(
+                &self,
+                nonce: &[u8; 12],
+                aad: &[u8],
+                plain: &[u8],
+                out: &mut [u8],
+            ) -> Result<[u8; 16]> {
+                Ok(self
+                    .0
+                    .encrypt_inout_detached(nonce.into(), aad, InOutBuf::new(plain, out)?)?
+                    .into())
+            }
+
+            #[inline]
+            pub(super) fn open(
+                &self,
+                nonce: &[u8; 12],
+                aad: &[u8],
+                body: &[u8],
+                tag: &[u8; 16],
+                out: &mut [u8],
+            ) -> Result<()> {
+                Ok(self.0.decrypt_inout_detached(
+                    nonce.into(),
+                    aad,
+                    InOutBuf::new(body, out)?,
+                    tag.into(),
+                )?)
+            }
+        }
+    };
+}
+
+cipher!(Aes, aes_gcm::Aes128Gcm);
+cipher!(ChaCha, chacha20poly1305::ChaCha20Poly1305);
