@@ -29,7 +29,8 @@ pub(super) struct KemEntry {
 }
 
 impl Kem {
-    pub(super) const fn of<K: KemFor<P>, P: 'static>() -> Self {
+    #[doc(hidden)] // For the conformance kit, which finds algorithms one at a time.
+    pub const fn of<K: KemFor<P>, P: 'static>() -> Self {
         Self(
             &const {
                 KemEntry {
@@ -60,7 +61,8 @@ pub(super) struct KdfEntry {
 }
 
 impl Kdf {
-    pub(super) const fn of<F: KdfFor<P>, P>() -> Self {
+    #[doc(hidden)] // For the conformance kit, which finds algorithms one at a time.
+    pub const fn of<F: KdfFor<P>, P>() -> Self {
         Self(
             &const {
                 KdfEntry {
@@ -90,7 +92,8 @@ pub(super) struct AeadEntry {
 type Keyed = Result<Box<dyn Cipher>, Error>;
 
 impl Aead {
-    pub(super) const fn of<A: AeadFor<P>, P>() -> Self {
+    #[doc(hidden)] // For the conformance kit, which finds algorithms one at a time.
+    pub const fn of<A: AeadFor<P>, P>() -> Self {
         Self(
             &const {
                 AeadEntry {

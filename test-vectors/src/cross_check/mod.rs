@@ -1,0 +1,62 @@
+//! One provider against another. Vectors fix a sender's randomness, so only these cases reach the
+//! one-use keys, the provider's generator and the batch hooks.
+
+mod messages;
+mod primitives;
+
+use crate::exchange::Mode;
+use crate::provider::Algorithms;
+use crate::report::{Ran, Report};
+
+const WITH_REFERENCE: &str = "cross-check: suites and modes";
+const WITH_ITSELF: &str = "self-check: suites and modes";
+const ONE_USE: &str = "single shots and batches";
+const PRIMITIVES: &str = "cross-check: primitives";
+
+pub(crate) fn run(provider: &Algorithms, reference: &Algorithms, report: &mut Report) {
+    for kem in provider.each_kem() {
+        let peer = reference.with_kem(kem.kem_id()).unwrap_or(kem);
+        let mut keys = None;
+        report.case(ONE_USE, kem.kem(), || {
+            let keys = keys.insert(messages::Keys::generate(kem, peer)?);
+            messages::one_use(kem, reference.like(kem).unwrap_or(kem), keys)
+        });
+        // If there are no keys, the case above has failed.
+        let Some(keys) = keys else { continue };
+        for suite in provider.suites().filter(|suite| suite.kem() == kem.kem()) {
+            let (section, peer) = match reference.like(suite) {
+                Some(peer) => (WITH_REFERENCE, peer),
+                None => (WITH_ITSELF, suite),
+            };
+            for mode in Mode::ALL
+                .into_iter()
+                .filter(|mode| keys.auth || !mode.has_auth())
+            {
+                report.case(section, format_args!("{suite} {mode:?}"), || {
+                    messages::both_ways(suite, peer, mode, &keys)
+                });
+            }
+        }
+    }
+
+    for suite in provider.each_kem() {
+        let peer = reference.with_kem(suite.kem_id());
+        report.case(PRIMITIVES, suite.kem(), || {
+            peer.map_or(Ok(Ran::Lacking), |peer| primitives::kem(suite, peer))
+        });
+    }
+    for suite in provider.each_kdf() {
+        let peer = reference.each_kdf().find(|peer| peer.kdf() == suite.kdf());
+        report.case(PRIMITIVES, suite.kdf(), || {
+            peer.map_or(Ok(Ran::Lacking), |peer| primitives::kdf(suite, peer.kdf()))
+        });
+    }
+    for suite in provider.each_cipher() {
+        let peer = reference
+            .each_cipher()
+            .find(|peer| peer.aead() == suite.aead());
+        report.case(PRIMITIVES, suite.aead(), || {
+            peer.map_or(Ok(Ran::Lacking), |peer| primitives::aead(suite, peer))
+        });
+    }
+}
