@@ -139,3 +139,7 @@ fn public_key(parts: Parts) -> Result<PublicKey, Error> {
 fn any_suite(kem_id: u16) -> Result<Suite, Error> {
     Suite::from_ids(kem_id, HkdfSha256::ID, Aes128Gcm::ID)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/key-files.md")]
+struct Manual;

@@ -1,0 +1,1 @@
+//! Examples and tests whose dependencies are too heavy for `hpke-kit` itself.
