@@ -95,6 +95,19 @@ pub struct SecretBytes(Box<[u8]>);
 mod heap {
     use super::{ConstantTimeEq, Deref, SecretBytes, fmt, wipe};
 
+    impl SecretBytes {
+        /// `len` zeros, to be filled through `as_mut`, for example by `export`.
+        pub fn zeroed(len: usize) -> Self {
+            Self(alloc::vec![0; len].into())
+        }
+    }
+
+    impl AsMut<[u8]> for SecretBytes {
+        fn as_mut(&mut self) -> &mut [u8] {
+            &mut self.0
+        }
+    }
+
     impl From<&[u8]> for SecretBytes {
         fn from(bytes: &[u8]) -> Self {
             Self(bytes.into())

@@ -134,3 +134,144 @@ impl<S: Symmetric> Context<S> {
         nonce
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::algorithm::aead::Aes128Gcm;
+    use crate::context::Parameters;
+    use crate::labeled::Domain;
+    use crate::primitive::Cipher;
+
+    /// A suite whose tag is its nonce.
+    #[derive(Clone, Copy)]
+    struct Echo;
+
+    impl Cipher for Echo {
+        fn seal_in_place(&self, nonce: &Nonce, _: &[u8], _: &mut [u8]) -> Result<[u8; 16], Error> {
+            let mut tag = [0; 16];
+            tag[4..].copy_from_slice(nonce);
+            Ok(tag)
+        }
+
+        fn open_in_place(
+            &self,
+            nonce: &Nonce,
+            _: &[u8],
+            _: &mut [u8],
+            tag: &[u8; 16],
+        ) -> Result<(), Error> {
+            if tag[4..] == *nonce {
+                Ok(())
+            } else {
+                Err(Error::Open)
+            }
+        }
+    }
+
+    impl Symmetric for Echo {
+        type Schedule = dyn KeySchedule;
+        type Cipher = Self;
+        type OwnedCipher = Self;
+        type ExporterSecret = [u8; 0];
+
+        fn domain(self) -> Domain {
+            unreachable!()
+        }
+
+        fn shared_secret_len(self) -> usize {
+            unreachable!()
+        }
+
+        fn hash_len(self) -> usize {
+            unreachable!()
+        }
+
+        fn aead(self) -> Parameters {
+            Parameters {
+                max_plaintext_len: 4,
+                ..Parameters::of::<Aes128Gcm>()
+            }
+        }
+
+        fn schedule(self) -> &'static dyn KeySchedule {
+            unreachable!()
+        }
+
+        fn cipher(self, _: &[u8]) -> Result<Self, Error> {
+            Ok(Self)
+        }
+    }
+
+    const BASE: u128 = 0x5555_5555_5555_5555_5555_5555;
+
+    fn context_at(seq: u64) -> Context<Echo> {
+        let aead = Keyed::new(Echo, &[]).unwrap();
+        Context {
+            aead,
+            base_nonce: Secret::from(&[0x55; 12]),
+            exporter_secret: Secret::zeroed(),
+            seq,
+        }
+    }
+
+    fn nonce_for(seq: u64) -> [u8; 16] {
+        (BASE ^ u128::from(seq)).to_be_bytes()
+    }
+
+    #[test]
+    fn the_counter_does_not_wrap_at_32_bits() {
+        let mut sender = context_at((1 << 32) - 1);
+        assert_eq!(
+            *sender.seal_in_place(&[], &mut []).unwrap(),
+            nonce_for((1 << 32) - 1)
+        );
+        assert_eq!(
+            *sender.seal_in_place(&[], &mut []).unwrap(),
+            nonce_for(1 << 32)
+        );
+    }
+
+    #[test]
+    fn at_the_counters_end_every_further_call_fails() {
+        let (mut sender, mut receiver) = (context_at(u64::MAX - 1), context_at(u64::MAX - 1));
+        assert_eq!(
+            *sender.seal_in_place(&[], &mut []).unwrap(),
+            nonce_for(u64::MAX - 1)
+        );
+        assert_eq!(
+            receiver.open_in_place(&[], &mut [], &nonce_for(u64::MAX - 1)),
+            Ok(())
+        );
+        for seq in [u64::MAX, 0] {
+            assert_eq!(sender.seal_in_place(&[], &mut []), Err(Error::MessageLimit));
+            assert_eq!(
+                sender.seal_into(&[], &[], &mut [0; 16]),
+                Err(Error::MessageLimit)
+            );
+            assert_eq!(
+                receiver.open_in_place(&[], &mut [], &nonce_for(seq)),
+                Err(Error::MessageLimit)
+            );
+        }
+    }
+
+    #[test]
+    fn one_byte_past_the_aeads_limit_is_an_error() {
+        let mut context = context_at(0);
+        let too_long = Error::TooLong {
+            field: crate::Field::Plaintext,
+            max: 4,
+            actual: 5,
+        };
+        assert_eq!(context.seal_in_place(&[], &mut [0; 5]), Err(too_long));
+        assert_eq!(
+            context.open_in_place(&[], &mut [0; 5], &nonce_for(0)),
+            Err(Error::Open)
+        );
+        assert_eq!(
+            context.open_in_place(&[], &mut [0; 4], &nonce_for(0)),
+            Ok(())
+        );
+    }
+}

@@ -27,6 +27,7 @@ impl<C: Curve, D: Dh<C>, H: Hmac<C::Kdf>> Kem<C> for DhKem<D, H> {
     type Role = D::Role;
     type Generator = D::Generator;
     const LIBRARIES: &'static [&'static str] = &[D::LIBRARY, H::LIBRARY];
+    const AUTH: bool = true;
 
     fn public_key(bytes: &C::PublicKey) -> Result<Self::PublicKey, Error> {
         CheckedDh::<C, D>::public_key(bytes)

@@ -34,6 +34,8 @@ pub trait Kem<K: KemAlgorithm>: 'static {
     type Generator: Generator;
     /// The library behind each of the KEM's primitives.
     const LIBRARIES: &'static [&'static str];
+    /// Whether [`auth_encap`](Self::auth_encap) and [`auth_decap`](Self::auth_decap) are overridden.
+    const AUTH: bool = false;
 
     /// `DeserializePublicKey`, with all validation.
     fn public_key(bytes: &K::PublicKey) -> Result<Self::PublicKey, Error>;

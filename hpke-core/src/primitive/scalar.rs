@@ -41,3 +41,40 @@ pub(crate) fn is_valid_scalar<C: Curve>(scalar: &C::PrivateKey) -> bool {
 pub(crate) fn is_zero(bytes: &[u8]) -> subtle::Choice {
     bytes.iter().fold(0, |bits, byte| bits | byte).ct_eq(&0)
 }
+
+#[cfg(test)]
+mod tests {
+    use hex_literal::hex;
+
+    use super::*;
+    use crate::algorithm::kem::{P256, P521};
+
+    #[test]
+    fn candidates_from_the_order_up_to_the_prime_are_skipped() {
+        let prime_minus_one =
+            hex!("ffffffff00000001000000000000000000000000fffffffffffffffffffffffe");
+        let mut largest = P256::ORDER.unwrap();
+        largest[31] -= 1;
+        let candidates = [
+            P256::ORDER.unwrap(),
+            prime_minus_one,
+            [0; 32],
+            largest,
+            [1; 32],
+        ];
+        let scalar = first_valid_scalar::<P256>(|counter, out| {
+            out.copy_from_slice(&candidates[usize::from(counter)]);
+            Ok(())
+        });
+        assert_eq!(*scalar.unwrap(), largest);
+    }
+
+    #[test]
+    fn only_one_bit_of_p521s_first_byte_is_kept() {
+        let scalar = first_valid_scalar::<P521>(|_, out| {
+            out.fill(0xf3);
+            Ok(())
+        });
+        assert_eq!(scalar.unwrap()[..2], [0x01, 0xf3]);
+    }
+}

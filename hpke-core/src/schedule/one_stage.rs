@@ -19,6 +19,10 @@ use crate::secret::Secret;
 pub struct OneStage<F, X>(PhantomData<fn() -> (F, X)>);
 
 impl<F: KdfAlgorithm, X: Xof<F>> KeySchedule for OneStage<F, X> {
+    fn is_two_stage(&self) -> bool {
+        false
+    }
+
     fn with_info<'a>(&self, _: &Domain, info: &'a [u8]) -> Result<Inputs<'a>, Error> {
         length_prefix(Field::Info, info)?;
         Ok(Inputs::new(info))

@@ -25,6 +25,9 @@ pub struct Outputs<'a> {
 
 /// A key schedule over one KDF. Runtime suites hold it as a trait object.
 pub trait KeySchedule: Sync {
+    /// Whether it has [`extract`](Self::extract) and [`expand`](Self::expand).
+    fn is_two_stage(&self) -> bool;
+
     /// Checks `info` and does the work that depends on it alone.
     fn with_info<'a>(&self, domain: &Domain, info: &'a [u8]) -> Result<Inputs<'a>, Error>;
 

@@ -23,6 +23,10 @@ impl<F: TwoStageKdf, P: Provider<F, Impl: Hmac<F>>> KdfFor<P> for F {
 }
 
 impl<F: TwoStageKdf, H: Hmac<F>> KeySchedule for TwoStage<F, H> {
+    fn is_two_stage(&self) -> bool {
+        true
+    }
+
     #[inline]
     fn with_info<'a>(&self, domain: &Domain, info: &'a [u8]) -> Result<Inputs<'a>, Error> {
         let mut inputs = Inputs::new(&[]);

@@ -56,7 +56,7 @@ pub(super) mod sealed {
 
 /// Any [`Suite`](crate::Suite) whose provider has its algorithms, even one that only exports or
 /// only sends. Each call is documented on `Suite`, where it needs no import.
-pub trait AnySuite: sealed::Sealed + Sized + 'static {
+pub trait AnySuite: sealed::Sealed + Sized + Send + Sync + 'static {
     /// The KEM's marker.
     type Kem: KemFor<Self::Provider>;
     /// The KDF's marker.

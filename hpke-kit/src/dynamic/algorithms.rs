@@ -12,6 +12,7 @@ use hpke_core::schedule::{KdfFor, KeySchedule};
 use hpke_core::{ByteArray, Error, Field};
 
 use super::erased_kem::{Erased, ErasedKem};
+use super::keys::{PrivateKey, PublicKey};
 
 /// A KEM chosen at run time. It prints and parses as its name, and compares by its id.
 #[derive(Clone, Copy)]
@@ -21,14 +22,50 @@ pub(super) struct KemEntry {
     id: u16,
     name: &'static str,
     pub(super) libraries: &'static [&'static str],
-    pub(super) public_key_len: usize,
-    pub(super) private_key_len: usize,
-    pub(super) enc_len: usize,
-    pub(super) shared_secret_len: usize,
+    public_key_len: usize,
+    private_key_len: usize,
+    enc_len: usize,
+    shared_secret_len: usize,
+    auth: bool,
     pub(super) ops: &'static dyn ErasedKem,
 }
 
 impl Kem {
+    /// `Npk`: the bytes in a serialized public key.
+    pub fn public_key_len(self) -> usize {
+        self.0.public_key_len
+    }
+
+    /// `Nsk`: the bytes in a serialized private key.
+    pub fn private_key_len(self) -> usize {
+        self.0.private_key_len
+    }
+
+    /// `Nenc`: the bytes in `enc`.
+    pub fn enc_len(self) -> usize {
+        self.0.enc_len
+    }
+
+    /// `Nsecret`: the bytes in the shared secret.
+    pub fn shared_secret_len(self) -> usize {
+        self.0.shared_secret_len
+    }
+
+    /// Whether it has the Auth and AuthPSK modes.
+    pub fn supports_auth(self) -> bool {
+        self.0.auth
+    }
+
+    /// [`Suite::public_key`](super::Suite::public_key), for a key that arrives before its KDF and AEAD.
+    pub fn public_key(self, bytes: &[u8]) -> Result<PublicKey, Error> {
+        self.0.ops.public_key(bytes)
+    }
+
+    /// [`Suite::private_key`](super::Suite::private_key), likewise.
+    pub fn private_key(self, bytes: &[u8]) -> Result<PrivateKey, Error> {
+        self.0.ops.private_key(bytes)
+    }
+
     #[doc(hidden)] // For the conformance kit, which finds algorithms one at a time.
     pub const fn of<K: KemFor<P>, P: 'static>() -> Self {
         Self(
@@ -41,6 +78,7 @@ impl Kem {
                     private_key_len: K::PrivateKey::LEN,
                     enc_len: K::Enc::LEN,
                     shared_secret_len: K::SharedSecret::LEN,
+                    auth: <K::Kem as hpke_core::kem::Kem<K>>::AUTH,
                     ops: &Erased::<K, P>(PhantomData),
                 }
             },
@@ -61,6 +99,11 @@ pub(super) struct KdfEntry {
 }
 
 impl Kdf {
+    /// Whether it is an HKDF, and so has `extract` and `expand`.
+    pub fn is_two_stage(self) -> bool {
+        self.0.schedule.is_two_stage()
+    }
+
     #[doc(hidden)] // For the conformance kit, which finds algorithms one at a time.
     pub const fn of<F: KdfFor<P>, P>() -> Self {
         Self(
@@ -92,6 +135,11 @@ pub(super) struct AeadEntry {
 type Keyed = Result<Box<dyn Cipher>, Error>;
 
 impl Aead {
+    /// Whether it neither seals nor opens.
+    pub fn is_export_only(self) -> bool {
+        self.0.parameters.require_sealing().is_err()
+    }
+
     #[doc(hidden)] // For the conformance kit, which finds algorithms one at a time.
     pub const fn of<A: AeadFor<P>, P>() -> Self {
         Self(

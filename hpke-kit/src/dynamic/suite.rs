@@ -9,7 +9,7 @@ use hpke_core::context::{self, Parameters, Symmetric};
 use hpke_core::labeled::Domain;
 use hpke_core::primitive::Cipher;
 use hpke_core::schedule::{KeySchedule, MAX_HASH_LEN};
-use hpke_core::{AnySuite, Entropy, Error, Libraries, Secret, SecretBytes};
+use hpke_core::{AnySuite, Entropy, Error, Libraries, SecretBytes};
 
 use super::algorithms::{Aead, Kdf, Kem};
 use super::hpke::Hpke;
@@ -104,25 +104,25 @@ impl Suite {
     /// `Npk`: the bytes in a serialized public key.
     #[inline]
     pub fn public_key_len(self) -> usize {
-        self.kem.0.public_key_len
+        self.kem.public_key_len()
     }
 
     /// `Nsk`: the bytes in a serialized private key.
     #[inline]
     pub fn private_key_len(self) -> usize {
-        self.kem.0.private_key_len
+        self.kem.private_key_len()
     }
 
     /// `Nenc`: the bytes in `enc`.
     #[inline]
     pub fn enc_len(self) -> usize {
-        self.kem.0.enc_len
+        self.kem.enc_len()
     }
 
     /// `Nsecret`: the bytes in the KEM's shared secret.
     #[inline]
     pub fn shared_secret_len(self) -> usize {
-        self.kem.0.shared_secret_len
+        self.kem.shared_secret_len()
     }
 
     /// `Nh`: the bytes in the exporter secret.
@@ -180,13 +180,13 @@ impl Suite {
     /// As the typed [`private_key`](hpke_core::Suite::private_key).
     #[inline]
     pub fn private_key(self, bytes: &[u8]) -> Result<PrivateKey, Error> {
-        self.kem.0.ops.private_key(bytes)
+        self.kem.private_key(bytes)
     }
 
     /// As the typed [`public_key`](hpke_core::Suite::public_key).
     #[inline]
     pub fn public_key(self, bytes: &[u8]) -> Result<PublicKey, Error> {
-        self.kem.0.ops.public_key(bytes)
+        self.kem.public_key(bytes)
     }
 
     /// As the typed [`with_info`](hpke_core::Suite::with_info).
@@ -231,10 +231,9 @@ impl Suite {
     /// As the typed [`extract`](hpke_core::Suite::extract). SHAKE gives [`Error::OneStageKdf`].
     #[inline]
     pub fn extract(self, salt: &[u8], ikm: &[u8]) -> Result<SecretBytes, Error> {
-        let mut prk = Secret::<[u8; MAX_HASH_LEN]>::zeroed();
-        let prk = &mut prk.as_mut()[..self.hash_len()];
-        self.kdf.0.schedule.extract(salt, ikm, prk)?;
-        Ok(SecretBytes::from(&*prk))
+        let mut prk = SecretBytes::zeroed(self.hash_len());
+        self.kdf.0.schedule.extract(salt, ikm, prk.as_mut())?;
+        Ok(prk)
     }
 
     /// As the typed [`expand`](hpke_core::Suite::expand). SHAKE gives [`Error::OneStageKdf`].

@@ -1,0 +1,2 @@
+//! Tests of `hpke-kit` with every backend at once. They live here so that its own examples build
+//! with only the features that a user asks for.

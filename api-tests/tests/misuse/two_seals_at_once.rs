@@ -1,0 +1,15 @@
+// must say: cannot borrow `sender` as mutable more than once
+use hpke_kit::{aead::*, kdf::*, kem::*, *};
+
+type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
+
+fn main() -> Result<(), Error> {
+    let key = App::generate_key()?;
+    let hpke = App::with_info(b"")?;
+    let (enc, mut sender) = hpke.sender(key.public_key())?;
+    std::thread::scope(|scope| {
+        scope.spawn(|| sender.seal(b"", b"one"));
+        scope.spawn(|| sender.seal(b"", b"two"));
+    });
+    Ok(())
+}
