@@ -1,6 +1,7 @@
 //! The project's automation. Each command is one module.
 
 mod bench;
+mod ct;
 mod key_files;
 mod shell;
 
@@ -24,6 +25,11 @@ const COMMANDS: &[Command] = &[
         "key-files",
         "check key files against OpenSSL 3.5 or later",
         key_files::run,
+    ),
+    (
+        "ct",
+        "constant-time checks; --million compares the vector X25519 with AWS-LC",
+        ct::run,
     ),
     ("help", "list these commands", help),
 ];
