@@ -1,7 +1,9 @@
 //! The project's automation. Each command is one module.
 
 mod bench;
+mod ci;
 mod ct;
+mod features;
 mod key_files;
 mod shell;
 
@@ -11,6 +13,16 @@ use anyhow::{Result, bail};
 type Command = (&'static str, &'static str, fn(&[String]) -> Result<()>);
 
 const COMMANDS: &[Command] = &[
+    (
+        "ci",
+        "run every check that CI runs, or the named steps",
+        ci::run,
+    ),
+    (
+        "features",
+        "build and test each backend feature alone and in combination",
+        features::run,
+    ),
     (
         "bench",
         "run the benchmark studies, or the regression gate with --check",

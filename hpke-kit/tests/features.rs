@@ -1,0 +1,103 @@
+//! What the enabled features give. `cargo xtask features` runs this with each useful set.
+
+use hpke_kit::dynamic::{Aead, Kdf, Kem, Suite};
+use hpke_kit::{AlgorithmKind, Error};
+
+const AWS_LC: bool = cfg!(feature = "aws-lc");
+const RUSTCRYPTO: bool = cfg!(feature = "rustcrypto");
+const RING: bool = cfg!(feature = "ring");
+const LIBCRUX: bool = cfg!(feature = "libcrux");
+
+#[test]
+fn the_features_give_their_algorithms() {
+    let (kems, kdfs) = match (RUSTCRYPTO, AWS_LC) {
+        (true, _) => (6, 7),
+        (false, true) => (5, 5),
+        (false, false) => (3, 3),
+    };
+    let post_quantum = if cfg!(feature = "pq") { 6 } else { 0 };
+    assert_eq!(
+        (Kem::enabled().count(), Kdf::enabled().count()),
+        (kems + post_quantum, kdfs)
+    );
+}
+
+#[test]
+fn every_enabled_algorithm_works() {
+    let base = Suite::from_ids(0x20, 1, 1).unwrap();
+    let suites = Kem::enabled()
+        .map(|kem| Suite::new(kem, base.kdf(), base.aead()))
+        .chain(Kdf::enabled().map(|kdf| Suite::new(base.kem(), kdf, base.aead())))
+        .chain(
+            Aead::enabled()
+                .filter(|aead| !aead.is_export_only())
+                .map(|aead| Suite::new(base.kem(), base.kdf(), aead)),
+        );
+    for suite in suites {
+        let hpke = suite.with_info(b"info").unwrap();
+        if suite.generate_key().err() == Some(Error::SendOnly) {
+            // The conformance kit opens what ring sends. Here there is nobody to receive it.
+            assert_eq!((RING, AWS_LC, RUSTCRYPTO), (true, false, false));
+            if suite.kem_id() == 0x20 {
+                let (_, secret) = suite.encap(&suite.public_key(&[9; 32]).unwrap()).unwrap();
+                assert_eq!(
+                    hpke.receiver_from_secret(&secret)
+                        .unwrap()
+                        .open(b"", &[0; 16]),
+                    Err(Error::Open)
+                );
+            }
+            continue;
+        }
+        let key = suite.generate_key().unwrap();
+        let (enc, ciphertext) = hpke.seal(key.public_key(), b"aad", b"hello").unwrap();
+        assert_eq!(
+            hpke.open(&key, &enc, b"aad", &ciphertext).unwrap(),
+            b"hello",
+            "{suite}"
+        );
+        for (enc, ciphertext) in hpke
+            .seal_batch([(key.public_key(), b"", b"batch"); 9])
+            .into_iter()
+            .map(Result::unwrap)
+        {
+            assert_eq!(
+                hpke.open(&key, &enc, b"", &ciphertext).unwrap(),
+                b"batch",
+                "{suite}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_disabled_algorithm_names_itself_and_its_feature() {
+    let disabled = Error::Disabled {
+        kind: AlgorithmKind::Kem,
+        id: 0x21,
+        name: "X448",
+        features: "rustcrypto",
+    };
+    assert_eq!(Kem::from_id(0x21).err(), (!RUSTCRYPTO).then_some(disabled));
+    assert_eq!(
+        "x448".parse::<Kem>().err(),
+        (!RUSTCRYPTO).then_some(disabled)
+    );
+    assert_eq!(
+        disabled.to_string(),
+        "KEM 0x0021 (X448) is disabled: enable rustcrypto in hpke-kit"
+    );
+}
+
+#[test]
+fn libraries_that_do_not_wipe_are_chosen_only_without_aws_lc() {
+    let names = Kem::enabled().map(|kem| {
+        Suite::from_ids(kem.id(), 1, 1)
+            .unwrap()
+            .libraries()
+            .to_string()
+    });
+    let names = names.collect::<String>();
+    assert_eq!(names.contains("ring"), RING && !AWS_LC, "{names}");
+    assert_eq!(names.contains("libcrux"), LIBCRUX && !AWS_LC, "{names}");
+}

@@ -1,0 +1,50 @@
+//! `cargo xtask ci [STEP...]`: every check that a change must pass. `.ci/run` installs the tools.
+
+use std::time::Instant;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::shell::{self, cargo};
+
+/// Each step's name and its cargo command, quick ones first.
+const STEPS: &[(&str, &str)] = &[
+    ("fmt", "fmt --all --check"),
+    ("test", "test --workspace --locked"),
+    ("clippy", "clippy --workspace --all-targets -- -D warnings"),
+    ("check", "check --workspace"),
+    ("features", "xtask features"),
+    ("key-files", "xtask key-files"),
+    ("gate", "xtask bench --check"),
+];
+
+pub(crate) fn run(chosen: &[String]) -> Result<()> {
+    let names: Vec<_> = STEPS.iter().map(|(name, _)| *name).collect();
+    if let Some(unknown) = chosen.iter().find(|name| !names.contains(&name.as_str())) {
+        bail!(
+            "unknown step `{unknown}`; the steps are {}",
+            names.join(", ")
+        );
+    }
+
+    // A failure does not stop the run, so that one run reports all that is wrong.
+    let mut outcomes = Vec::new();
+    for (name, command) in STEPS {
+        if chosen.is_empty() || chosen.iter().any(|chosen| chosen == name) {
+            let start = Instant::now();
+            let result = shell::run(&mut cargo(command));
+            let verdict = if result.is_ok() { "ok" } else { "FAILED" };
+            let line = format!("{name:<12}{verdict:<8}{:>4} s", start.elapsed().as_secs());
+            eprintln!("step {line}");
+            outcomes.push((line, result));
+        }
+    }
+
+    eprintln!();
+    outcomes.iter().for_each(|(line, _)| eprintln!("{line}"));
+    let failed = outcomes
+        .iter()
+        .filter(|(_, result)| result.is_err())
+        .count();
+    ensure!(failed == 0, "{failed} of {} steps failed", outcomes.len());
+    Ok(())
+}

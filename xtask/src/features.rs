@@ -1,0 +1,129 @@
+//! `cargo xtask features`: each backend feature alone, and the useful combinations.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+
+use crate::shell::{self, cargo};
+
+/// Feature sets of `hpke-kit` that run its `features` test. The workspace's tests cover all at once.
+const TESTED: &[&str] = &[
+    "aws-lc",
+    "aws-lc,pq,key-files",
+    "ring",
+    "ring,libcrux",
+    "ring,rustcrypto,libcrux,simd,std",
+    "rustcrypto,pq,std",
+];
+
+/// Feature sets that only have to build without a warning.
+const CHECKED: &[&str] = &[
+    "",
+    "libcrux",
+    "simd",
+    "rustcrypto",
+    "rustcrypto,pq",
+    "rustcrypto,alloc,rand-core,key-files",
+];
+
+/// Each backend feature, and crates that must stay out of the tree when it is alone.
+const ALONE: &[(&str, &[&str])] = &[
+    (
+        "aws-lc,pq",
+        &[
+            "ring",
+            "sha2",
+            "curve25519-dalek",
+            "ml-kem",
+            "libcrux-ml-kem",
+        ],
+    ),
+    (
+        "rustcrypto",
+        &["aws-lc-sys", "ring", "cc", "getrandom", "ml-kem"],
+    ),
+    (
+        "rustcrypto,pq,std",
+        &["aws-lc-sys", "ring", "cc", "libcrux-ml-kem"],
+    ),
+    ("ring", &["aws-lc-sys", "sha2", "curve25519-dalek"]),
+    ("libcrux", &["aws-lc-sys", "ring", "ml-kem"]),
+];
+
+pub(crate) fn run(args: &[String]) -> Result<()> {
+    match args {
+        [] => {}
+        // Building the FIPS module takes minutes, and needs CMake, Go and Perl.
+        [flag] if flag == "--fips" => {
+            return shell::run(&mut cargo(
+                "test -p test-vectors -p api-tests --features hpke-kit/fips",
+            ));
+        }
+        _ => bail!("usage: cargo xtask features [--fips]"),
+    }
+    check_trees()?;
+    let kit = "-p hpke-kit --no-default-features --features";
+    for features in TESTED {
+        shell::run(cargo(&format!("test --test features {kit}")).arg(features))?;
+    }
+    for features in CHECKED.iter().chain(
+        TESTED
+            .iter()
+            .filter(|features| !features.contains("aws-lc")),
+    ) {
+        shell::run(cargo(&format!("clippy {kit}")).args([features, "--", "-D", "warnings"]))?;
+    }
+    Ok(())
+}
+
+/// No other backend's crates are in a backend's tree, and each crate there that can wipe does.
+fn check_trees() -> Result<()> {
+    let can_wipe = crates_with_a_zeroize_feature()?;
+    ensure!(
+        !can_wipe.is_empty(),
+        "no dependency offers `zeroize`, so this check is broken"
+    );
+    for (features, absent) in ALONE {
+        let mut tree = cargo(
+            "tree -p hpke-kit --no-default-features --edges no-dev --prefix none --format {f}|{p}",
+        );
+        for line in shell::read(tree.args(["--features", features]))?.lines() {
+            let (enabled, package) = line
+                .split_once('|')
+                .context("unexpected output of `cargo tree`")?;
+            let mut words = package.split(' ');
+            let (name, version) = (
+                words.next().unwrap_or_default(),
+                words.next().unwrap_or_default(),
+            );
+            ensure!(!absent.contains(&name), "`{features}` brings in {name}");
+            ensure!(
+                !can_wipe.contains(&format!("{name} {version}"))
+                    || enabled.split(',').any(|feature| feature == "zeroize"),
+                "with `{features}`, {name} has its `zeroize` feature off"
+            );
+        }
+    }
+    Ok(())
+}
+
+fn crates_with_a_zeroize_feature() -> Result<BTreeSet<String>> {
+    let metadata: Value =
+        serde_json::from_str(&shell::read(&mut cargo("metadata --format-version 1"))?)?;
+    let packages = metadata["packages"]
+        .as_array()
+        .context("unexpected output of `cargo metadata`")?;
+    let offering = packages
+        .iter()
+        .filter(|package| package["features"].get("zeroize").is_some());
+    Ok(offering
+        .filter_map(|package| {
+            Some(format!(
+                "{} v{}",
+                package["name"].as_str()?,
+                package["version"].as_str()?
+            ))
+        })
+        .collect())
+}
