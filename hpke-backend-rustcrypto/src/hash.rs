@@ -2,8 +2,9 @@
 
 use core::marker::PhantomData;
 
-use hmac::digest::array::Array;
-use hmac::digest::{ExtendableOutput, FixedOutput, Update, XofReader};
+use hmac::block_api::HmacCore;
+use hmac::digest::block_api::{Buffer, FixedOutputCore, UpdateCore};
+use hmac::digest::{ExtendableOutput, XofReader};
 use hmac::{EagerHash, KeyInit};
 use hpke_core::Error;
 use hpke_core::algorithm::kdf::{
@@ -19,8 +20,9 @@ const REFUSED: Error = Error::Backend {
     operation: "HMAC",
 };
 
-/// The HMAC of the KDF `F`, whose hash is `H`.
-pub struct KeyedHmac<F, H: EagerHash>(hmac::Hmac<H>, PhantomData<F>);
+/// The HMAC of the KDF `F`, whose hash is `H`. It holds only the two keyed hash states: the full
+/// `Hmac` type adds a block buffer that each message would copy and each drop would wipe.
+pub struct KeyedHmac<F, H: EagerHash>(HmacCore<H>, PhantomData<F>);
 
 impl<F: 'static, H: EagerHash + 'static> Implements<F> for KeyedHmac<F, H> {
     const LIBRARY: &'static str = LIBRARY;
@@ -30,7 +32,7 @@ impl<F: KdfAlgorithm, H: EagerHash + 'static> Hmac<F> for KeyedHmac<F, H> {
     #[inline]
     fn new(key: &[u8]) -> Result<Self, Error> {
         Ok(Self(
-            hmac::Hmac::new_from_slice(key).map_err(|_| REFUSED)?,
+            HmacCore::new_from_slice(key).map_err(|_| REFUSED)?,
             PhantomData,
         ))
     }
@@ -41,9 +43,11 @@ impl<F: KdfAlgorithm, H: EagerHash + 'static> Hmac<F> for KeyedHmac<F, H> {
         pieces: impl Iterator<Item = &'a [u8]>,
         out: &mut F::Output,
     ) -> Result<(), Error> {
-        let mut mac = self.0.clone();
-        pieces.for_each(|piece| mac.update(piece));
-        mac.finalize_into(<&mut Array<_, _>>::try_from(out.as_mut()).map_err(|_| REFUSED)?);
+        let (mut state, mut buffer) = (self.0.clone(), Buffer::<HmacCore<H>>::default());
+        pieces
+            .filter(|piece| !piece.is_empty())
+            .for_each(|piece| buffer.digest_blocks(piece, |blocks| state.update_blocks(blocks)));
+        state.finalize_fixed_core(&mut buffer, out.as_mut().try_into().map_err(|_| REFUSED)?);
         Ok(())
     }
 }
