@@ -146,7 +146,12 @@ impl<K: HybridParameters, M: MlKem<K::MlKem>, D: Dh<K::Curve>> Hybrid<K, M, D> {
 
     fn random_m() -> Result<Secret<[u8; 32]>, Error> {
         let mut m = Secret::zeroed();
-        D::Generator::fill(m.as_mut())?;
+        // Each half draws from its own library, as it would alone, unless ML-KEM's has no generator.
+        if M::Generator::AVAILABLE {
+            M::Generator::fill(m.as_mut())?;
+        } else {
+            D::Generator::fill(m.as_mut())?;
+        }
         Ok(m)
     }
 
