@@ -57,7 +57,7 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
         // Building the FIPS module takes minutes, and needs CMake, Go and Perl.
         [flag] if flag == "--fips" => {
             return shell::run(&mut cargo(
-                "test -p test-vectors -p api-tests --features hpke-kit/fips",
+                "test -p test-vectors --test conformance --features hpke-kit/fips",
             ));
         }
         _ => bail!("usage: cargo xtask features [--fips]"),

@@ -1,9 +1,9 @@
 //! Batches on vector lanes and on two cores: rows of `providers`, and their targets.
 
-use hpke_kit::simd::{Avx2, Path, Simd};
 use hpke_bench_report::Size;
 use hpke_kit::aead::Aes128Gcm;
 use hpke_kit::kdf::HkdfSha256;
+use hpke_kit::simd::{Avx2, Path, Simd};
 use hpke_kit::{AwsLc, DefaultProvider, Suite, kem, provide};
 
 use super::rows::{KIB, target};
