@@ -64,7 +64,8 @@ pub(crate) struct Engine(Kernel);
 impl Engine {
     /// Leaves no secret behind, other than in `job`.
     pub(crate) fn run(self, job: Job<'_>) {
-        (self.0)(job);
+        // Inlined here, the kernel's frame would lie above the part of the stack that is wiped.
+        core::hint::black_box(self.0)(job);
         zeroize::zeroize_stack::<STACK>();
     }
 

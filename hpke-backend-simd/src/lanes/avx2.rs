@@ -16,7 +16,6 @@ pub(crate) fn detect() -> Option<Kernel> {
 }
 
 #[target_feature(enable = "avx2")]
-#[inline(never)]
 fn run(job: Job<'_>) {
     kernel::run::<Radix25<Avx2>>(job);
     _mm256_zeroall();
@@ -117,7 +116,8 @@ impl Lanes for Avx2 {
         Self(unsafe { opaque(self.0) })
     }
 
-    #[inline(always)]
+    // The compiler does not honour this on a function that has target features.
+    #[inline(never)]
     fn out_of_line<T>(a: &T, b: &T, body: impl FnOnce(&T, &T) -> T) -> T {
         // SAFETY: see the type.
         unsafe { out_of_line(a, b, body) }
@@ -162,7 +162,6 @@ fn mul32(a: __m256i, b: __m256i) -> __m256i {
 }
 
 #[target_feature(enable = "avx2")]
-#[inline(never)]
 fn out_of_line<T>(a: &T, b: &T, body: impl FnOnce(&T, &T) -> T) -> T {
     // One aligned local makes the compiler align the frame, and with it the spilled vectors.
     core::hint::black_box(&core::mem::MaybeUninit::<__m256i>::uninit());

@@ -16,7 +16,6 @@ pub(crate) fn detect() -> Option<Kernel> {
 }
 
 #[target_feature(enable = "avx512vl,avx512ifma")]
-#[inline(never)]
 fn run(job: Job<'_>) {
     kernel::run::<Radix51<Ifma>>(job);
     wipe_registers();

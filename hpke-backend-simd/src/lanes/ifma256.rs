@@ -25,7 +25,6 @@ pub(crate) fn pays_off() -> bool {
 }
 
 #[target_feature(enable = "avx512vl,avx512ifma")]
-#[inline(never)]
 fn run(job: Job<'_>) {
     spread::run::<Radix51<Ifma256>>(job);
     wipe_registers();

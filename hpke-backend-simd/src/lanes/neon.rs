@@ -12,7 +12,6 @@ pub(crate) fn detect() -> Option<Kernel> {
     Some(run)
 }
 
-#[inline(never)]
 fn run(job: Job<'_>) {
     kernel::run::<Radix25<Neon>>(job);
     // SAFETY: writes only vector registers, which are all declared as clobbered.
