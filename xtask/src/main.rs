@@ -6,6 +6,7 @@ mod ct;
 mod features;
 mod key_files;
 mod shell;
+mod vectors;
 
 use anyhow::{Result, bail};
 
@@ -42,6 +43,11 @@ const COMMANDS: &[Command] = &[
         "ct",
         "constant-time checks; --million compares the vector X25519 with AWS-LC",
         ct::run,
+    ),
+    (
+        "vectors",
+        "download the official test vectors into .vectors",
+        vectors::run,
     ),
     ("help", "list these commands", help),
 ];
