@@ -18,6 +18,13 @@ impl Mode {
     /// In the order of their code points.
     pub(crate) const ALL: [Self; 4] = [Self::Base, Self::Psk, Self::Auth, Self::AuthPsk];
 
+    /// The modes that `suite` has.
+    pub(crate) fn of(suite: Suite) -> impl Iterator<Item = Self> {
+        Self::ALL
+            .into_iter()
+            .filter(move |mode| suite.kem().supports_auth() || !mode.has_auth())
+    }
+
     pub(crate) fn has_psk(self) -> bool {
         matches!(self, Self::Psk | Self::AuthPsk)
     }

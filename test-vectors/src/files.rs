@@ -8,6 +8,8 @@ use std::{env, fmt, fs, io};
 
 use serde_json::Value;
 
+const ADVICE: &str = "run `cargo xtask vectors`, or name its folder in HPKE_VECTORS";
+
 /// Why a vector file, or a field in it, could not be read.
 #[derive(Clone, PartialEq, Eq)]
 pub struct LoadError(pub(crate) String);
@@ -92,6 +94,16 @@ impl Lookup {
     }
 
     pub(crate) fn load(&self, name: &str) -> Result<Option<Value>, LoadError> {
+        let found = self.find(name)?;
+        if found.is_none() {
+            notify_once(format!(
+                "SKIPPED: the official vectors in {name} were not found: {ADVICE}"
+            ));
+        }
+        Ok(found)
+    }
+
+    fn find(&self, name: &str) -> Result<Option<Value>, LoadError> {
         for path in self.folders.iter().map(|folder| folder.join(name)) {
             let fail = |error: &dyn fmt::Display| LoadError(format!("{}: {error}", path.display()));
             match fs::read(&path) {
@@ -104,15 +116,11 @@ impl Lookup {
                 Err(error) => return Err(fail(&error)),
             }
         }
-        let advice = "run `cargo xtask vectors`, or name its folder in HPKE_VECTORS";
         if self.required {
             return Err(LoadError(format!(
-                "{name} is missing and HPKE_REQUIRE_VECTORS is 1: {advice}"
+                "{name} is missing and HPKE_REQUIRE_VECTORS is 1: {ADVICE}"
             )));
         }
-        notify_once(format!(
-            "SKIPPED: the official vectors in {name} were not found: {advice}"
-        ));
         Ok(None)
     }
 }
@@ -175,8 +183,8 @@ pub(crate) mod tests {
     #[test]
     fn a_missing_file_is_an_error_only_when_required() {
         let scratch = Scratch::new("missing");
-        let name = "a-name-that-this-test-made-up.json";
-        assert_eq!(scratch.lookup(false).load(name), Ok(None));
+        let name = "absent.json";
+        assert_eq!(scratch.lookup(false).find(name), Ok(None));
         let error = scratch.lookup(true).load(name).unwrap_err();
         assert!(error.0.contains(name) && error.0.contains("HPKE_REQUIRE_VECTORS"));
     }

@@ -155,11 +155,13 @@ fn kem_values(suite: Suite) -> Result<Vec<Vec<u8>>, Error> {
     ];
     let mut values = values.map(<[u8]>::to_vec).to_vec();
 
-    let sender = suite.derive_key(&pattern(SENDER_IKM, IKM_LEN))?;
-    match suite.with_info(b"")?.auth_sender(key.public_key(), &sender) {
-        Ok(_) => values.push(sender.to_bytes().to_vec()),
-        Err(Error::AuthUnsupported { .. }) => {}
-        Err(error) => return Err(error),
+    if suite.kem().supports_auth() {
+        values.push(
+            suite
+                .derive_key(&pattern(SENDER_IKM, IKM_LEN))?
+                .to_bytes()
+                .to_vec(),
+        );
     }
     Ok(values)
 }
@@ -203,9 +205,7 @@ mod tests {
             let recipient = kem.public_key(&values[1])?;
             let sender = values.get(4).map(|key| kem.private_key(key)).transpose()?;
             for suite in provider.suites().filter(|suite| suite.kem_id() == kem_id) {
-                let answers = Mode::ALL
-                    .into_iter()
-                    .filter(|mode| sender.is_some() || !mode.has_auth())
+                let answers = Mode::of(suite)
                     .map(|mode| {
                         let sender = sender.as_ref().filter(|_| mode.has_auth());
                         suite_value(suite, mode, &recipient, sender)

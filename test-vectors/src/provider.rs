@@ -83,7 +83,7 @@ fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
 
 /// Whether the suite's AEAD is not the export-only one.
 pub(crate) fn seals(suite: Suite) -> bool {
-    suite.tag_len() > 0
+    !suite.aead().is_export_only()
 }
 
 /// Whether the suite's provider holds private keys. A KEM that panics here is given the benefit of

@@ -10,15 +10,13 @@ use crate::provider::{receives, seals};
 use crate::report::Ran;
 use crate::verify::{Outcome, require, same};
 
-/// One item, an odd few, and more than the 64 that a batch hook gets at once.
+/// The longest passes the 64 items that a batch hook gets at once.
 const BATCH_LENS: [usize; 4] = [0, 1, 5, 67];
 
 /// Two key pairs of one KEM, as each of the two providers imports them.
 pub(super) struct Keys {
     ours: [Pair; 2],
     theirs: [Pair; 2],
-    /// Whether the KEM has the Auth modes.
-    pub(super) auth: bool,
 }
 
 struct Pair {
@@ -42,24 +40,37 @@ impl Keys {
             first.generate_key()? != keys[0],
             "generate_key gave one key twice",
         )?;
-        let auth = first
-            .with_info(b"")?
-            .auth_sender(keys[0].public_key(), &keys[1]);
         let import =
             |suite| Outcome::Ok([Pair::new(suite, &keys[0])?, Pair::new(suite, &keys[1])?]);
         Ok(Self {
             ours: import(suite)?,
             theirs: import(peer)?,
-            auth: !matches!(auth, Err(Error::AuthUnsupported { .. })),
         })
     }
 
-    /// The two directions between `suite` and `peer`, less any that ends at a provider that only sends.
-    fn directions(&self, suite: Suite, peer: Suite) -> Vec<[Side<'_>; 2]> {
-        let (ours, theirs) = (Side(suite, &self.ours), Side(peer, &self.theirs));
-        let mut directions = vec![[ours, theirs], [theirs, ours]];
-        directions.retain(|[_, Side(_, keys)]| keys[0].private.is_some());
-        directions
+    /// From `suite` to `peer` and back, or to itself if there is no peer. A direction that needs
+    /// a private key on a provider that only sends is left out, and the `Ran` says so.
+    fn directions(
+        &self,
+        suite: Suite,
+        peer: Option<Suite>,
+        auth: bool,
+    ) -> (Vec<[Side<'_>; 2]>, Ran) {
+        let ours = Side(suite, &self.ours);
+        let mut directions = match peer.map(|peer| Side(peer, &self.theirs)) {
+            Some(theirs) => vec![[ours, theirs], [theirs, ours]],
+            None => vec![[ours, ours]],
+        };
+        let all = directions.len();
+        directions.retain(|[Side(_, sending), Side(_, receiving)]| {
+            receiving[0].private.is_some() && (!auth || sending[1].private.is_some())
+        });
+        let ran = match directions.len() {
+            0 => Ran::Lacking,
+            len if len < all => Ran::Partly,
+            _ => Ran::Fully,
+        };
+        (directions, ran)
     }
 }
 
@@ -89,19 +100,10 @@ impl Pair {
 #[derive(Clone, Copy)]
 struct Side<'a>(Suite, &'a [Pair; 2]);
 
-fn coverage(directions: usize) -> Ran {
-    match directions {
-        0 => Ran::Lacking,
-        1 => Ran::Partly,
-        _ => Ran::Fully,
-    }
-}
-
 /// Two messages and an export through contexts.
-pub(super) fn both_ways(suite: Suite, peer: Suite, mode: Mode, keys: &Keys) -> Outcome<Ran> {
-    let mut directions = keys.directions(suite, peer);
-    directions.retain(|[Side(_, keys), _]| keys[1].private.is_some() || !mode.has_auth());
-    for &[Side(from, sending), Side(to, receiving)] in &directions {
+pub(super) fn contexts(suite: Suite, peer: Option<Suite>, mode: Mode, keys: &Keys) -> Outcome<Ran> {
+    let (directions, ran) = keys.directions(suite, peer, mode.has_auth());
+    for [Side(from, sending), Side(to, receiving)] in directions {
         let identity = sending[1].private.as_ref().filter(|_| mode.has_auth());
         let (enc, mut sender) =
             exchange::sender(&mode.hpke(from)?, &sending[0].public, identity, None)?;
@@ -126,13 +128,13 @@ pub(super) fn both_ways(suite: Suite, peer: Suite, mode: Mode, keys: &Keys) -> O
             }
         }
     }
-    Ok(coverage(directions.len()))
+    Ok(ran)
 }
 
 /// `encap`, `seal` and `seal_batch`, each of which must use a fresh key every time.
-pub(super) fn one_use(suite: Suite, peer: Suite, keys: &Keys) -> Outcome<Ran> {
-    let directions = keys.directions(suite, peer);
-    for &[Side(from, sending), Side(to, receiving)] in &directions {
+pub(super) fn one_use(suite: Suite, peer: Option<Suite>, keys: &Keys) -> Outcome<Ran> {
+    let (directions, ran) = keys.directions(suite, peer, false);
+    for [Side(from, sending), Side(to, receiving)] in directions {
         let mut seen = HashSet::new();
         // A hybrid's `enc` has two halves, and either may be the one that repeats.
         let mut fresh = |enc: &[u8]| {
@@ -196,5 +198,5 @@ pub(super) fn one_use(suite: Suite, peer: Suite, keys: &Keys) -> Outcome<Ran> {
             }
         }
     }
-    Ok(coverage(directions.len()))
+    Ok(ran)
 }

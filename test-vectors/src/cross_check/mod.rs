@@ -19,21 +19,16 @@ pub(crate) fn run(provider: &Algorithms, reference: &Algorithms, report: &mut Re
         let mut keys = None;
         report.case(ONE_USE, kem.kem(), || {
             let keys = keys.insert(messages::Keys::generate(kem, peer)?);
-            messages::one_use(kem, reference.like(kem).unwrap_or(kem), keys)
+            messages::one_use(kem, reference.like(kem), keys)
         });
         // If there are no keys, the case above has failed.
         let Some(keys) = keys else { continue };
         for suite in provider.suites().filter(|suite| suite.kem() == kem.kem()) {
-            let (section, peer) = match reference.like(suite) {
-                Some(peer) => (WITH_REFERENCE, peer),
-                None => (WITH_ITSELF, suite),
-            };
-            for mode in Mode::ALL
-                .into_iter()
-                .filter(|mode| keys.auth || !mode.has_auth())
-            {
+            let peer = reference.like(suite);
+            let section = peer.map_or(WITH_ITSELF, |_| WITH_REFERENCE);
+            for mode in Mode::of(suite) {
                 report.case(section, format_args!("{suite} {mode:?}"), || {
-                    messages::both_ways(suite, peer, mode, &keys)
+                    messages::contexts(suite, peer, mode, &keys)
                 });
             }
         }

@@ -75,13 +75,13 @@ pub(super) fn kdf(suite: Suite, reference: Kdf) -> Outcome<Ran> {
             export(suite)?,
             export(peer)?,
         )?;
-        match peer.extract(&input, &input) {
-            Err(Error::OneStageKdf) => {}
-            prk => same(
+        if reference.is_two_stage() {
+            let prk = suite.extract(&input, &input)?;
+            same(
                 &format!("extract of {len} bytes"),
-                suite.extract(&input, &input)?,
-                prk?,
-            )?,
+                prk,
+                peer.extract(&input, &input)?,
+            )?;
         }
     }
     Ok(Ran::Fully)

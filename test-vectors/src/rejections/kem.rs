@@ -5,7 +5,7 @@ use hpke_kit::{Error, Field};
 
 use super::points::{Group, Parts};
 use crate::exchange::{Counter, Script, pattern};
-use crate::provider::{Algorithms, receives};
+use crate::provider::{Algorithms, receives, seals};
 use crate::report::Ran;
 use crate::verify::{Outcome, refused, require};
 
@@ -81,7 +81,7 @@ fn public_keys(subject: &Subject) -> Outcome<Ran> {
         let bad = suite.public_key(&bytes)?;
         let zero = Error::ZeroSharedSecret;
         refused("encap to a low-order key", suite.encap(&bad), zero)?;
-        if suite.tag_len() > 0 {
+        if seals(*suite) {
             let batch = hpke.seal_batch([&good, &bad, &good].map(|key| (key, b"", b"")));
             only_the_middle_fails(&batch, zero)?;
         }
@@ -89,7 +89,7 @@ fn public_keys(subject: &Subject) -> Outcome<Ran> {
             let seeded = suite.encap_with_rng(&bad, &mut Counter(1));
             refused("encap_with_rng to a low-order key", seeded, zero)?;
         }
-        if receives(*suite) && !parts.ml_kem {
+        if receives(*suite) && suite.kem().supports_auth() {
             refused("Auth to a low-order key", hpke.auth_sender(&bad, key), zero)?;
             refused(
                 "Auth from a low-order key",
@@ -170,7 +170,7 @@ fn encs(subject: &Subject) -> Outcome<Ran> {
     for (encs, error) in subject.with_bad_points(enc).into_iter().zip(errors) {
         for bad in encs {
             refused("an enc with a bad point", suite.decap(key, &bad), error)?;
-            if suite.tag_len() > 0 {
+            if seals(*suite) {
                 let (good, ciphertext) = hpke.seal(key.public_key(), b"", b"")?;
                 let items = [&*good, &bad, &good].map(|enc| (enc, b"", &ciphertext));
                 only_the_middle_fails(&hpke.open_batch(key, items), error)?;

@@ -13,9 +13,10 @@ fn receiver(suite: Suite) -> Result<Receiver, Error> {
 }
 
 pub(super) fn export_limit(suite: Suite) -> Outcome {
-    let max = match suite.extract(b"", b"") {
-        Err(Error::OneStageKdf) => u16::MAX.into(),
-        extracted => 255 * extracted?.len(),
+    let max = if suite.kdf().is_two_stage() {
+        255 * suite.hash_len()
+    } else {
+        u16::MAX.into()
     };
     let receiver = receiver(suite)?;
     let export = |len| output(len, |out| receiver.export(b"", out));
