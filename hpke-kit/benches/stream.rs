@@ -13,8 +13,8 @@ use hpke_kit::stream::{DEFAULT_CHUNK_LEN as CHUNK, MAX_OVERHEAD, Opener, Reader,
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const CHUNKS: usize = 512;
-const ROUNDS: usize = 100;
+const CHUNKS: usize = 256;
+const ROUNDS: usize = 200;
 const PREFIX_LEN: usize = 4;
 const FRAME: usize = PREFIX_LEN + CHUNK + 16;
 
@@ -74,6 +74,11 @@ fn throughput(aead: &str, suite: dynamic::Suite) -> Result {
     // The best of interleaved rounds, so that a busy moment favours neither side.
     let mut best = [Duration::MAX; 6];
     let mut time = |case: usize, work: &mut dyn FnMut() -> Result| -> Result {
+        // Otherwise the second case of each pair would find its input better cached.
+        let input = if case < 2 { &plaintext } else { &stream };
+        for _ in 0..3 {
+            black_box(input.iter().fold(0, |sum, byte| sum ^ byte));
+        }
         let start = Instant::now();
         work()?;
         best[case] = best[case].min(start.elapsed());

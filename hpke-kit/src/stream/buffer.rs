@@ -2,12 +2,10 @@
 
 use std::vec::Vec;
 
-use zeroize::Zeroizing;
-
 /// A queue of bytes that allocates only to grow, and wipes the memory that it gives back.
 #[derive(Default)]
 pub(super) struct Buffer {
-    memory: Zeroizing<Vec<u8>>,
+    memory: Vec<u8>,
     start: usize,
     end: usize,
 }
@@ -36,7 +34,8 @@ impl Buffer {
         if held + len > self.memory.len() {
             let mut larger = std::vec![0; (held + len).max(2 * self.memory.len())];
             larger[..held].copy_from_slice(self.bytes());
-            self.memory = Zeroizing::new(larger);
+            self.wipe();
+            self.memory = larger;
         } else if self.start > 0 {
             self.memory.copy_within(self.start..self.end, 0);
         }
@@ -46,5 +45,17 @@ impl Buffer {
 
     pub(super) fn commit(&mut self, len: usize) {
         self.end += len;
+    }
+
+    /// `Zeroize` stores a byte at a time, which takes longer than sealing the chunk did.
+    fn wipe(&mut self) {
+        self.memory.fill(0);
+        zeroize::optimization_barrier(self.memory.as_slice());
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        self.wipe();
     }
 }
