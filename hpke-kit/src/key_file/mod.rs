@@ -20,8 +20,8 @@ use zeroize::Zeroizing;
 
 use self::algorithm::Algorithm;
 use self::parts::{Half, Parts};
-use crate::dynamic::{PrivateKey, PublicKey, Suite};
-use crate::{Algorithm as _, Error, KeyFileError, aead::Aes128Gcm, kdf::HkdfSha256};
+use crate::dynamic::{Kem, PrivateKey, PublicKey};
+use crate::{Error, KeyFileError};
 
 const MAX_FILE_LEN: usize = 1 << 20;
 
@@ -114,7 +114,7 @@ fn bounded(file: &[u8]) -> Result<&[u8], KeyFileError> {
 fn private_key(parts: Parts) -> Result<PrivateKey, Error> {
     let kem_id = parts.algorithm.kem_id;
     let private = parts.private.ok_or(KeyFileError::ExpectedPrivateKey)?;
-    let key = any_suite(kem_id)?.private_key(&private)?;
+    let key = Kem::from_id(kem_id)?.private_key(&private)?;
     if parts
         .public
         .iter()
@@ -130,14 +130,9 @@ fn private_key(parts: Parts) -> Result<PrivateKey, Error> {
 
 fn public_key(parts: Parts) -> Result<PublicKey, Error> {
     match (parts.private, &parts.public[..]) {
-        (None, [public]) => any_suite(parts.algorithm.kem_id)?.public_key(public),
+        (None, [public]) => Kem::from_id(parts.algorithm.kem_id)?.public_key(public),
         _ => Err(KeyFileError::ExpectedPublicKey.into()),
     }
-}
-
-/// A key belongs to its KEM alone, and every backend has this KDF and this AEAD.
-fn any_suite(kem_id: u16) -> Result<Suite, Error> {
-    Suite::from_ids(kem_id, HkdfSha256::ID, Aes128Gcm::ID)
 }
 
 #[cfg(doctest)]
