@@ -2,11 +2,14 @@
 
 mod bench;
 mod ci;
+mod cross;
 mod ct;
 mod features;
 mod key_files;
+mod package;
 mod shell;
 mod vectors;
+mod workspace;
 
 use anyhow::{Result, bail};
 
@@ -48,6 +51,16 @@ const COMMANDS: &[Command] = &[
         "vectors",
         "download the official test vectors into .vectors",
         vectors::run,
+    ),
+    (
+        "cross",
+        "check other platforms, the oldest Rust, docs and licences",
+        cross::run,
+    ),
+    (
+        "package",
+        "run programs outside the checkout, from git and from the archives",
+        package::run,
     ),
     ("help", "list these commands", help),
 ];

@@ -1,0 +1,70 @@
+//! `cargo xtask cross [TARGET...]`: other platforms, the oldest Rust, docs and licences.
+
+mod builds;
+mod runs;
+mod toolchain;
+
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+
+use crate::shell;
+
+/// A target's name, and its check.
+type Target = (&'static str, fn() -> Result<()>);
+
+const TARGETS: &[Target] = &[
+    ("aarch64", runs::aarch64),
+    ("wasm", runs::wasm),
+    ("firmware", runs::firmware),
+    ("macos", builds::macos),
+    ("msrv", builds::msrv),
+    ("docs", builds::docs),
+    ("licences", licences),
+];
+
+pub(crate) fn run(args: &[String]) -> Result<()> {
+    let chosen = match args {
+        [] => TARGETS.iter().collect(),
+        names => names
+            .iter()
+            .map(|name| find(name))
+            .collect::<Result<Vec<_>>>()?,
+    };
+    for (name, check) in chosen {
+        let start = Instant::now();
+        check().with_context(|| format!("`cargo xtask cross {name}` failed"))?;
+        println!("cross {name}: passed in {} s", start.elapsed().as_secs());
+    }
+    Ok(())
+}
+
+fn find(name: &str) -> Result<&'static Target> {
+    TARGETS
+        .iter()
+        .find(|(known, _)| *known == name)
+        .with_context(|| {
+            let names: Vec<_> = TARGETS.iter().map(|(name, _)| *name).collect();
+            format!("unknown target `{name}`: choose among {}", names.join(", "))
+        })
+}
+
+fn licences() -> Result<()> {
+    toolchain::require(
+        "cargo-deny",
+        "`cargo install cargo-deny`, or conda-forge's `cargo-deny`",
+    )?;
+    for manifest in ["Cargo.toml", "firmware/Cargo.toml"] {
+        let mut deny = shell::cargo("deny --all-features --manifest-path");
+        deny.args([
+            manifest,
+            "check",
+            "--config",
+            "deny.toml",
+            "licenses",
+            "sources",
+        ]);
+        shell::run(&mut deny)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,145 @@
+//! The targets whose code is run, under an emulator or node.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+
+use super::toolchain::{Toolchain, require};
+use crate::shell;
+
+pub(super) fn aarch64() -> Result<()> {
+    const TARGET: &str = "aarch64-unknown-linux-gnu";
+    const GCC: &str = "aarch64-linux-gnu-gcc";
+    const TARGET_CC: &str = "CC_aarch64_unknown_linux_gnu";
+    require(
+        GCC,
+        "Debian's gcc-aarch64-linux-gnu and libc6-dev-arm64-cross",
+    )?;
+    require("qemu-aarch64", "Debian's qemu-user")?;
+    let libc = shell::read(shell::command(GCC).arg("-print-file-name=libc.so.6"))?;
+    let libc = Path::new(libc.trim()).canonicalize();
+    let libc = libc.context("no C library for aarch64: get Debian's libc6-dev-arm64-cross")?;
+    let sysroot = libc.ancestors().nth(2).context("libc is in no sysroot")?;
+
+    let mut cargo = Toolchain::with(TARGET)?.cargo("build --profile cross -p known-answers")?;
+    cargo.args(["--example", "every_backend", "--target", TARGET]);
+    // A plain `CC` names the host's compiler, and must not be taken for this one.
+    if env::var_os(TARGET_CC).is_none() {
+        cargo.env(TARGET_CC, GCC);
+    }
+    cargo.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", GCC);
+    let program = build(&mut cargo)?;
+
+    // The libraries choose their code by what the CPU offers, so try a new one and an old one.
+    for (cpu, has_sha3) in [("max", true), ("cortex-a53", false)] {
+        let mut qemu = shell::command("qemu-aarch64");
+        qemu.args(["-cpu", cpu, "-L"]).arg(sysroot).arg(&program);
+        let output = qemu.stderr(Stdio::inherit()).output()?;
+        let report = String::from_utf8_lossy(&output.stdout);
+        print!("On the CPU `{cpu}`:\n{report}");
+        ensure!(
+            output.status.success(),
+            "on the CPU `{cpu}`: {}",
+            output.status
+        );
+        let in_cpu = format!("sha3 in the CPU: {has_sha3}");
+        for premise in ["sha3 in the build: false", &in_cpu, "batches run on NEON"] {
+            ensure!(report.contains(premise), "the run does not say `{premise}`");
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn wasm() -> Result<()> {
+    const TARGET: &str = "wasm32-unknown-unknown";
+    require("node", "Debian's nodejs")?;
+    let toolchain = Toolchain::with(TARGET)?;
+    let selection = format!("-p known-answers --no-default-features --target {TARGET}");
+
+    // Which of getrandom's backends to use on the web is for the application to say.
+    for features in [
+        "",
+        "hpke-kit/key-files,hpke-kit/libcrux,hpke-kit/rand-core,hpke-kit/simd",
+    ] {
+        let mut tree =
+            toolchain.cargo(&format!("tree --edges normal --prefix none {selection}"))?;
+        let crates = shell::read(tree.args(["--features", features]))?;
+        ensure!(
+            !crates.contains("getrandom"),
+            "getrandom is in the tree:\n{crates}"
+        );
+    }
+
+    let module =
+        build(&mut toolchain.cargo(&format!("build --profile cross --example web {selection}"))?)?;
+    shell::run(
+        shell::command("node")
+            .arg("known-answers/examples/web.mjs")
+            .arg(module),
+    )
+}
+
+pub(super) fn firmware() -> Result<()> {
+    require("qemu-system-arm", "Debian's qemu-system-arm")?;
+    require("size", "Debian's binutils")?;
+    let toolchain = Toolchain::with("src")?;
+    for name in ["sensor", "self_test"] {
+        // With `core` alone, nothing that needs an allocator can build.
+        let mut cargo = toolchain.cargo("build --release -Zbuild-std=core --bin")?;
+        cargo.arg(name).env("RUSTC_BOOTSTRAP", "1");
+        let image = build(cargo.current_dir(shell::root().join("firmware")))?;
+        boot(&image)?;
+        println!("{name} takes {} bytes of flash", flash_size(&image)?);
+    }
+    Ok(())
+}
+
+/// Runs `image` on an emulated Cortex-M4.
+fn boot(image: &Path) -> Result<()> {
+    // A processor fault ends in an endless loop, not an exit.
+    const PATIENCE: Duration = Duration::from_secs(60);
+    let options =
+        "-machine mps2-an386 -display none -monitor none -serial none -semihosting -kernel";
+    let mut qemu = shell::command("qemu-system-arm");
+    let mut qemu = qemu
+        .args(options.split(' '))
+        .arg(image)
+        .stdin(Stdio::null())
+        .spawn()?;
+    let start = Instant::now();
+    while start.elapsed() < PATIENCE {
+        if let Some(status) = qemu.try_wait()? {
+            ensure!(status.success(), "{} failed: {status}", image.display());
+            return Ok(());
+        }
+        thread::sleep(Duration::from_millis(50));
+    }
+    qemu.kill()?;
+    qemu.wait()?;
+    bail!("{} did not finish in {PATIENCE:?}", image.display())
+}
+
+/// Code, constants and the first values of variables.
+fn flash_size(image: &Path) -> Result<u64> {
+    let table = shell::read(shell::command("size").arg(image))?;
+    let row = table.lines().nth(1).context("`size` printed no figures")?;
+    let text_and_data = row.split_whitespace().take(2);
+    Ok(text_and_data.map(str::parse::<u64>).sum::<Result<_, _>>()?)
+}
+
+/// Runs a `cargo build` of one program or module, and returns its file.
+fn build(cargo: &mut Command) -> Result<PathBuf> {
+    let messages = shell::read(cargo.arg("--message-format=json-render-diagnostics"))?;
+    let mut newest_first = messages
+        .lines()
+        .rev()
+        .flat_map(serde_json::from_str::<Value>);
+    newest_first
+        .find_map(|message| message["filenames"][0].as_str().map(PathBuf::from))
+        .context("cargo built nothing")
+}

@@ -1,0 +1,30 @@
+//! What Cargo knows about a workspace.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use crate::shell;
+
+/// The crates that a user's program can depend on.
+pub(crate) const LIBRARIES: [&str; 7] = [
+    "hpke-backend-awslc",
+    "hpke-backend-ring",
+    "hpke-backend-rustcrypto",
+    "hpke-backend-simd",
+    "hpke-core",
+    "hpke-kit",
+    "hpke-pq",
+];
+
+/// `cargo metadata` for the workspace in `folder`.
+pub(crate) fn metadata(folder: &Path) -> Result<Value> {
+    let json = shell::read(shell::cargo("metadata --format-version 1").current_dir(folder))?;
+    Ok(serde_json::from_str(&json)?)
+}
+
+/// Every package in `metadata`, dependencies included.
+pub(crate) fn packages(metadata: &Value) -> impl Iterator<Item = &Value> {
+    metadata["packages"].as_array().into_iter().flatten()
+}
