@@ -20,7 +20,8 @@ pub(crate) const LIBRARIES: [&str; 7] = [
 
 /// `cargo metadata` for the workspace in `folder`.
 pub(crate) fn metadata(folder: &Path) -> Result<Value> {
-    let json = shell::read(shell::cargo("metadata --format-version 1").current_dir(folder))?;
+    let json =
+        shell::read(shell::cargo("metadata --quiet --format-version 1").current_dir(folder))?;
     Ok(serde_json::from_str(&json)?)
 }
 

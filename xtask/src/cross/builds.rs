@@ -1,4 +1,4 @@
-//! The checks that compile but never link, and so need none of the C code.
+//! The checks that only type-check, and so need none of the C code.
 
 use std::fs;
 use std::path::Path;
@@ -22,7 +22,7 @@ pub(super) fn macos() -> Result<()> {
 
 pub(super) fn msrv() -> Result<()> {
     let toolchain = Toolchain::find()?;
-    let mut cargo = without_c(&toolchain, "build", &toolchain.host)?;
+    let mut cargo = without_c(&toolchain, "check", &toolchain.host)?;
     shell::run(cargo.args(["-p", "hpke-kit", "--features", FEATURES]))
 }
 
@@ -30,9 +30,9 @@ pub(super) fn docs() -> Result<()> {
     let toolchain = Toolchain::find()?;
     let mut cargo = without_c(&toolchain, "doc --no-deps", &toolchain.host)?;
     cargo.args(LIBRARIES.iter().flat_map(|name| ["-p", name]));
-    // As docs.rs builds them. The labels are an unstable feature of rustdoc.
+    // As docs.rs builds them.
     cargo.env("RUSTDOCFLAGS", "-D warnings --cfg docsrs");
-    cargo.env("RUSTC_BOOTSTRAP", LIBRARIES.join(",").replace('-', "_"));
+    cargo.env("RUSTDOC", shell::root().join("xtask/src/cross/rustdoc.sh"));
     shell::run(cargo.args(["--features", FEATURES]))?;
 
     let metadata = workspace::metadata(shell::root())?;
