@@ -1,1 +1,6 @@
-//! Examples and tests whose dependencies are too heavy for `hpke-kit` itself.
+//! The glue between hpke-kit and real protocols. Each module stands alone: copy the one you need.
+
+pub mod device;
+pub mod ech;
+pub mod mls;
+pub mod ohttp;

@@ -7,6 +7,7 @@ mod ct;
 mod features;
 mod key_files;
 mod package;
+mod recipes;
 mod shell;
 mod vectors;
 mod workspace;
@@ -61,6 +62,11 @@ const COMMANDS: &[Command] = &[
         "package",
         "run programs outside the checkout, from git and from the archives",
         package::run,
+    ),
+    (
+        "recipes",
+        "run the examples that need SoftHSM2 or Go",
+        recipes::run,
     ),
     ("help", "list these commands", help),
 ];

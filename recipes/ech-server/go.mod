@@ -1,0 +1,3 @@
+module ech-server
+
+go 1.26
