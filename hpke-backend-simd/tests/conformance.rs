@@ -1,0 +1,30 @@
+//! The conformance kit, on each path that this CPU has.
+
+#[cfg(not(target_arch = "aarch64"))]
+use hpke_backend_simd::Avx2 as Narrowest;
+#[cfg(target_arch = "aarch64")]
+use hpke_backend_simd::Neon as Narrowest;
+use hpke_backend_simd::Simd;
+use hpke_kit::{RustCrypto, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519, provide};
+use test_vectors::{check, provider};
+
+struct Fastest;
+provide!(Fastest: Simd<RustCrypto> => X25519);
+provide!(Fastest: RustCrypto => HkdfSha256, Aes128Gcm);
+
+struct Narrow;
+provide!(Narrow: Simd<RustCrypto, Narrowest> => X25519);
+provide!(Narrow: RustCrypto => HkdfSha256, Aes128Gcm);
+
+struct Reference;
+provide!(Reference: RustCrypto => X25519, HkdfSha256, Aes128Gcm);
+
+#[test]
+fn the_fastest_path_conforms() {
+    check(&provider!(Fastest), &provider!(Reference)).assert_passed();
+}
+
+#[test]
+fn the_narrowest_path_conforms() {
+    check(&provider!(Narrow), &provider!(Reference)).assert_passed();
+}
