@@ -28,7 +28,7 @@ pub(crate) fn digest<S: CipherSuite>() -> Result<u128, Error> {
         let buffer = &mut message[..len];
         let tag = sender.seal_in_place(b"aad", buffer)?;
         transcript.update(&buffer);
-        transcript.update(&tag);
+        transcript.update(tag);
         receiver.open_in_place(b"aad", buffer, tag.as_ref())?;
         transcript.update(&buffer);
     }
