@@ -11,8 +11,9 @@ use anyhow::{Context, Result, ensure};
 use crate::workload::Workload;
 
 const CALLS: u64 = 4;
-/// The least of a few counts leaves out rare work, such as reseeding a generator.
-const REPEATS: usize = 2;
+/// The first is dropped: callgrind adds to it the calls made before counting began. The lesser of
+/// the others leaves out rare work, such as reseeding a generator.
+const REPEATS: usize = 3;
 
 /// What one call did.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,8 +57,8 @@ fn count_in(
             "--collect-atstart=no",
         ])
         .args([
-            "--toggle-collect=*counted_region*",
-            "--dump-after=*counted_region*",
+            "--toggle-collect=hpke_bench_counted_region",
+            "--dump-after=hpke_bench_counted_region",
         ])
         .args([
             "--demangle=no",
@@ -78,7 +79,7 @@ fn count_in(
     let mut all = BTreeMap::new();
     for (index, name) in String::from_utf8(output.stdout)?.lines().enumerate() {
         let mut repeats = Vec::new();
-        for dump in index * REPEATS + 1..=(index + 1) * REPEATS {
+        for dump in index * REPEATS + 2..=(index + 1) * REPEATS {
             let text = fs::read_to_string(folder.join(format!("dump.{dump}")));
             repeats.push(parse(&text.with_context(|| {
                 format!("callgrind wrote no counts for `{name}`")
@@ -101,7 +102,7 @@ pub(crate) fn expose(name: &str, workload: &mut Workload) -> Result<()> {
         let mut regions = 0;
         workload.run(CALLS, &mut |calls| {
             regions += 1;
-            counted_region(calls)
+            hpke_bench_counted_region(calls)
         })?;
         ensure!(
             regions == 1,
@@ -113,7 +114,10 @@ pub(crate) fn expose(name: &str, workload: &mut Workload) -> Result<()> {
 }
 
 #[inline(never)]
-fn counted_region(calls: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+#[allow(unsafe_code, reason = "`--dump-after` needs the exact symbol")]
+// SAFETY: the name starts with this crate's, so no other symbol has it.
+#[unsafe(no_mangle)]
+fn hpke_bench_counted_region(calls: &mut dyn FnMut() -> Result<()>) -> Result<()> {
     // Using the result rules out a tail call, which callgrind might not see return.
     std::hint::black_box(calls())
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use crate::shell;
 
 /// A commit has the gate if it has this file.
-const GATE: &str = "hpke-bench/src/bin/gate.rs";
+const GATE: &str = "hpke-bench/src/bin/gate/main.rs";
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Base {
