@@ -5,6 +5,7 @@ mod ci;
 mod cross;
 mod ct;
 mod features;
+mod interop;
 mod key_files;
 mod package;
 mod recipes;
@@ -67,6 +68,11 @@ const COMMANDS: &[Command] = &[
         "recipes",
         "run the examples that need SoftHSM2 or Go",
         recipes::run,
+    ),
+    (
+        "interop",
+        "exchange messages with Go, OpenSSL, AWS-LC and other Rust crates",
+        interop::run,
     ),
     ("help", "list these commands", help),
 ];
