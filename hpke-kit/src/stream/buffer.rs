@@ -2,15 +2,30 @@
 
 use std::vec::Vec;
 
+use super::DEFAULT_CHUNK_LEN;
+use super::frame::{TAG_LEN, prefix_len};
+
+/// AES-GCM moves this many bytes at a time with AVX-512, and slows down if they straddle two lines.
+const CACHE_LINE: usize = 64;
+
 /// A queue of bytes that allocates only to grow, and wipes the memory that it gives back.
 #[derive(Default)]
 pub(super) struct Buffer {
     memory: Vec<u8>,
     start: usize,
     end: usize,
+    /// The byte this far into the queue starts a cache line.
+    lead: usize,
 }
 
 impl Buffer {
+    /// A buffer for sealed chunks, in which the ciphertext after a usual length prefix is aligned.
+    pub(super) fn for_chunks() -> Self {
+        let mut buffer = Self::default();
+        buffer.lead = prefix_len((DEFAULT_CHUNK_LEN + TAG_LEN) as u64);
+        buffer
+    }
+
     pub(super) fn bytes(&self) -> &[u8] {
         &self.memory[self.start..self.end]
     }
@@ -31,16 +46,19 @@ impl Buffer {
     /// Space for `len` more bytes, which count once they are [`commit`](Self::commit)ted.
     pub(super) fn room(&mut self, len: usize) -> &mut [u8] {
         let held = self.len();
-        if held + len > self.memory.len() {
-            let mut larger = std::vec![0; (held + len).max(2 * self.memory.len())];
+        let needed = CACHE_LINE + held + len;
+        if needed > self.memory.len() {
+            let mut larger = std::vec![0; needed.max(2 * self.memory.len())];
             larger[..held].copy_from_slice(self.bytes());
             self.wipe();
-            self.memory = larger;
-        } else if self.start > 0 {
-            self.memory.copy_within(self.start..self.end, 0);
+            (self.memory, self.start, self.end) = (larger, 0, held);
         }
-        (self.start, self.end) = (0, held);
-        &mut self.memory[held..held + len]
+        let front = (self.memory.as_ptr().addr() + self.lead).wrapping_neg() % CACHE_LINE;
+        if self.start != front {
+            self.memory.copy_within(self.start..self.end, front);
+            (self.start, self.end) = (front, front + held);
+        }
+        &mut self.memory[self.end..self.end + len]
     }
 
     pub(super) fn commit(&mut self, len: usize) {

@@ -31,7 +31,7 @@ impl<C: Open, R: Read> Reader<C, R> {
 
     /// Accepts chunks of up to `limit` bytes of plaintext.
     pub fn with_limit(context: C, source: R, limit: usize) -> Self {
-        let mut sealed = Buffer::default();
+        let mut sealed = Buffer::for_chunks();
         sealed.room(limit.min(DEFAULT_CHUNK_LEN) + MAX_OVERHEAD + MAX_PREFIX_LEN);
         let chunks = Chunks {
             opener: Opener::with_limit(context, limit),

@@ -42,7 +42,7 @@ impl<C: Seal, W: Write> Writer<C, W> {
             sink,
             chunk_len: chunk_len.get(),
             plaintext: Buffer::default(),
-            sealed: Buffer::default(),
+            sealed: Buffer::for_chunks(),
         }
     }
 
