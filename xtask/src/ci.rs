@@ -14,7 +14,13 @@ const STEPS: &[(&str, &str)] = &[
     ("check", "check --workspace"),
     ("features", "xtask features"),
     ("key-files", "xtask key-files"),
+    ("download", "test -p xtask vectors -- --ignored"),
+    ("recipes", "xtask recipes"),
+    ("interop", "xtask interop"),
     ("gate", "xtask bench --check"),
+    ("ct", "xtask ct"),
+    ("cross", "xtask cross"),
+    ("package", "xtask package"),
 ];
 
 pub(crate) fn run(chosen: &[String]) -> Result<()> {
