@@ -13,7 +13,9 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
         [flag] if flag == "--million" => shell::run(&mut cargo(
             "test --package hpke-backend-simd --lib -- --ignored --nocapture a_million_random_inputs",
         )),
-        _ => bail!("usage: cargo xtask ct [--million]"),
+        // Wall time depends on the machine's load, so this one stays out of routine CI.
+        [flag] if flag == "--timing" => harness("timing", "env"),
+        _ => bail!("usage: cargo xtask ct [--million | --timing]"),
     }
 }
 
@@ -22,8 +24,7 @@ fn constant_time() -> Result<()> {
         .context("this check needs valgrind on PATH")?;
     harness("secrets", &format!("{VALGRIND} --error-exitcode=1"))?;
     // These reports are expected, and would only alarm a reader of the log.
-    harness("planted", &format!("{VALGRIND} --log-file=/dev/null"))?;
-    harness("timing", "env")
+    harness("planted", &format!("{VALGRIND} --log-file=/dev/null"))
 }
 
 fn harness(check: &str, runner: &str) -> Result<()> {

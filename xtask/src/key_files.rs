@@ -107,7 +107,7 @@ impl Tools {
         println!("{banner}");
 
         shell::run(&mut shell::cargo(
-            "build --package hpke-kit --features key-files --example key_tool --example encrypt_file",
+            "build --workspace --features hpke-kit/key-files --example key_tool --example encrypt_file",
         ))?;
         Ok(tools)
     }

@@ -26,8 +26,9 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
     }
     fs::create_dir_all(folder.join("tokens"))?;
 
+    // The whole workspace's features, so that the tests' build of the dependencies serves here too.
     shell::run(&mut shell::cargo(
-        "build --package recipes --example hsm --example ech",
+        "build --workspace --example hsm --example ech",
     ))?;
     hsm(&examples.join("hsm"), &folder)?;
     ech(&examples.join("ech"), &folder)?;
