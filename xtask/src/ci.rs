@@ -9,7 +9,7 @@ use crate::shell::{self, cargo};
 /// Each step's name and its cargo command, quick ones first.
 const STEPS: &[(&str, &str)] = &[
     ("fmt", "fmt --all --check"),
-    ("test", "test --workspace --locked"),
+    ("test", "test --workspace --locked --no-fail-fast"),
     ("clippy", "clippy --workspace --all-targets -- -D warnings"),
     ("check", "check --workspace"),
     ("features", "xtask features"),

@@ -10,7 +10,10 @@ use crate::error::Error;
 use crate::secret::Secret;
 
 /// A KEM that can be built from the provider `P`'s primitives.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not a KEM that the provider `{P}` can build")]
+#[diagnostic::on_unimplemented(
+    message = "the provider `{P}` has no implementation of `{Self}`",
+    note = "hpke-kit's `rustcrypto` feature supplies every KEM, and `aws-lc` all but X448; ML-KEM and the hybrids need `pq` as well"
+)]
 pub trait KemFor<P>: KemAlgorithm {
     /// The KEM's operations over those primitives.
     type Kem: Kem<Self>;

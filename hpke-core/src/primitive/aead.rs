@@ -60,6 +60,10 @@ pub trait Cipher: Send + Sync {
 }
 
 /// An AEAD that the provider `P` has.
+#[diagnostic::on_unimplemented(
+    message = "the provider `{P}` has no implementation of `{Self}`",
+    note = "hpke-kit's `rustcrypto` feature supplies every AEAD, as do `aws-lc` and `ring`"
+)]
 pub trait AeadFor<P>: AeadAlgorithm {
     /// The provider's implementation.
     type Cipher: Aead<Self>;

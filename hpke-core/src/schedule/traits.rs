@@ -7,6 +7,10 @@ use crate::error::Error;
 use crate::labeled::Domain;
 
 /// A KDF that the provider `P` has.
+#[diagnostic::on_unimplemented(
+    message = "the provider `{P}` has no implementation of `{Self}`",
+    note = "hpke-kit's `rustcrypto` feature supplies every KDF, and `aws-lc` all but TurboSHAKE"
+)]
 pub trait KdfFor<P>: KdfAlgorithm {
     /// The key schedule over the provider's implementation.
     type Schedule: KeySchedule + 'static;
