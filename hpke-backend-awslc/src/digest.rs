@@ -51,16 +51,14 @@ pub(crate) fn absorb<'a>(
     // SAFETY: we own the new context.
     let mut context = unsafe { Owned::new(sys::EVP_MD_CTX_new(), "EVP_MD_CTX_new") }?;
     // SAFETY: the context is live, the digest is static, and the engine must be null.
-    check(
-        unsafe { sys::EVP_DigestInit_ex(context.get_mut(), digest(), core::ptr::null_mut()) },
-        "EVP_DigestInit_ex",
-    )?;
+    let status =
+        unsafe { sys::EVP_DigestInit_ex(context.get_mut(), digest(), core::ptr::null_mut()) };
+    check(status, "EVP_DigestInit_ex")?;
     for piece in pieces.filter(|piece| !piece.is_empty()) {
         // SAFETY: the context is initialized, and `piece` is readable for the length given.
-        check(
-            unsafe { sys::EVP_DigestUpdate(context.get_mut(), piece.as_ptr().cast(), piece.len()) },
-            "EVP_DigestUpdate",
-        )?;
+        let status =
+            unsafe { sys::EVP_DigestUpdate(context.get_mut(), piece.as_ptr().cast(), piece.len()) };
+        check(status, "EVP_DigestUpdate")?;
     }
     Ok(context)
 }

@@ -47,25 +47,19 @@ impl<F: KnownKdf> Hmac<F> for KeyedHmac<F> {
     ) -> Result<(), Error> {
         let context = self.0.as_mut_ptr();
         // SAFETY: the context is initialized. A null key and digest restart it with the same ones.
-        check(
-            unsafe { sys::HMAC_Init_ex(context, null(), 0, null(), null_mut()) },
-            "HMAC_Init_ex",
-        )?;
+        let status = unsafe { sys::HMAC_Init_ex(context, null(), 0, null(), null_mut()) };
+        check(status, "HMAC_Init_ex")?;
         pieces
             .filter(|piece| !piece.is_empty())
             .try_for_each(|piece| {
                 // SAFETY: the context is initialized, and `piece` is readable for the length given.
-                check(
-                    unsafe { sys::HMAC_Update(context, piece.as_ptr(), piece.len()) },
-                    "HMAC_Update",
-                )
+                let status = unsafe { sys::HMAC_Update(context, piece.as_ptr(), piece.len()) };
+                check(status, "HMAC_Update")
             })?;
         // SAFETY: it writes one digest, and each `KnownKdf` that HMAC accepts has an `Output` of its
         // digest's length. The length pointer is optional.
-        check(
-            unsafe { sys::HMAC_Final(context, out.as_mut().as_mut_ptr(), null_mut()) },
-            "HMAC_Final",
-        )
+        let status = unsafe { sys::HMAC_Final(context, out.as_mut().as_mut_ptr(), null_mut()) };
+        check(status, "HMAC_Final")
     }
 }
 

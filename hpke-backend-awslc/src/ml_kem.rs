@@ -55,15 +55,11 @@ impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
             )
         }?;
         // SAFETY: the context is live.
-        check(
-            unsafe { sys::EVP_PKEY_CTX_kem_set_params(context.get_mut(), K::NID) },
-            "EVP_PKEY_CTX_kem_set_params",
-        )?;
+        let status = unsafe { sys::EVP_PKEY_CTX_kem_set_params(context.get_mut(), K::NID) };
+        check(status, "EVP_PKEY_CTX_kem_set_params")?;
         // SAFETY: the context is live.
-        check(
-            unsafe { sys::EVP_PKEY_keygen_init(context.get_mut()) },
-            "EVP_PKEY_keygen_init",
-        )?;
+        let status = unsafe { sys::EVP_PKEY_keygen_init(context.get_mut()) };
+        check(status, "EVP_PKEY_keygen_init")?;
 
         let (mut pair, mut seed_len) = (null_mut(), seed.len());
         // SAFETY: the context is ready for key generation, and `seed` is readable for `seed_len` bytes.
@@ -153,10 +149,9 @@ impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
     ) -> Result<(), Error> {
         let mut context = absorb(sys::EVP_sha3_256, pieces)?;
         // SAFETY: the context holds SHA3-256, which writes 32 bytes. The length pointer is optional.
-        check(
-            unsafe { sys::EVP_DigestFinal_ex(context.get_mut(), out.as_mut_ptr(), null_mut()) },
-            "EVP_DigestFinal_ex",
-        )
+        let status =
+            unsafe { sys::EVP_DigestFinal_ex(context.get_mut(), out.as_mut_ptr(), null_mut()) };
+        check(status, "EVP_DigestFinal_ex")
     }
 
     fn shake256<'a>(pieces: impl Iterator<Item = &'a [u8]>, out: &mut [u8]) -> Result<(), Error> {

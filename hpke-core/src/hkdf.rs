@@ -29,8 +29,8 @@ pub(crate) fn expand<'a, F: KdfAlgorithm>(
     let mut previous: &[u8] = &[];
     for (chunk, counter) in out.chunks_mut(F::Output::LEN).zip(1..=u8::MAX) {
         let counter = [counter];
-        // Slicing each piece shortens its lifetime to that of the other two.
-        let info = info.clone().map(|piece| &piece[..]);
+        // Each piece's lifetime has to shrink to that of the other two.
+        let info = info.clone().map(|piece| -> &[u8] { piece });
         prk.mac(
             core::iter::once(previous)
                 .chain(info)
