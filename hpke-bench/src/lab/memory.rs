@@ -87,11 +87,13 @@ pub(super) fn peak_stack(workload: &mut Workload) -> Result<usize> {
             let bottom = paint();
             call()?;
             let mut untouched = 0;
-            // SAFETY: `paint` wrote these words, so they are mapped, and no live value is there.
-            // A volatile read may look at memory that lies outside every Rust allocation.
-            while untouched < PAINTED_WORDS
-                && unsafe { bottom.wrapping_add(untouched).read_volatile() } == PAINT
-            {
+            while untouched < PAINTED_WORDS {
+                // SAFETY: `paint` wrote these words, so they are mapped, and no live value is there.
+                // A volatile read may look at memory that lies outside every Rust allocation.
+                let word = unsafe { bottom.wrapping_add(untouched).read_volatile() };
+                if word != PAINT {
+                    break;
+                }
                 untouched += 1;
             }
             ensure!(untouched > 0, "the call used more stack than was painted");

@@ -162,7 +162,8 @@ fn numbers_that_lost_a_leading_zero_or_gained_a_sign_byte() {
     let key = Key::named("p521");
     let x = &key.public[1..=66];
     assert_eq!((key.private[0], x[0]), (0, 0));
-    let resizes: [fn(&[u8]) -> Vec<u8>; 2] = [|n| n[1..].to_vec(), |n| [&[0], n].concat()];
+    type Resize = fn(&[u8]) -> Vec<u8>;
+    let resizes: [Resize; 2] = [|n| n[1..].to_vec(), |n| [&[0], n].concat()];
     for resize in resizes {
         let jwk = [&key.private, x]
             .iter()
