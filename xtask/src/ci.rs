@@ -10,7 +10,11 @@ use crate::shell::{self, cargo};
 const STEPS: &[(&str, &str)] = &[
     ("fmt", "fmt --all --check"),
     ("test", "test --workspace --locked --no-fail-fast"),
-    ("clippy", "clippy --workspace --all-targets -- -D warnings"),
+    // With the benchmark peers, of which hpke-ng declares a newer Rust than it needs.
+    (
+        "clippy",
+        "clippy --workspace --all-targets --ignore-rust-version --features hpke-bench/all-studies,hpke-bench/batches,hpke-bench/interop,hpke-bench/references -- -D warnings",
+    ),
     ("check", "check --workspace"),
     ("features", "xtask features"),
     ("key-files", "xtask key-files"),

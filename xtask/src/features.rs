@@ -67,6 +67,9 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
     for features in TESTED {
         shell::run(cargo(&format!("test --test features {kit}")).arg(features))?;
     }
+    shell::run(&mut cargo(&format!(
+        "test --test batch --test batch_memory {kit} aws-lc,rustcrypto,pq,simd,rayon"
+    )))?;
     for features in CHECKED.iter().chain(
         TESTED
             .iter()
