@@ -174,6 +174,21 @@ fn keys_and_shared_secrets_are_wiped() {
 }
 
 #[test]
+fn a_failed_open_frees_no_plaintext() {
+    fn check<S: CipherSuite>() {
+        let (key, nonce, plaintext) = (vec![1; S::KEY_LEN], [2; 12], [0xa5; 100]);
+        let sealed = S::aead_seal(&key, &nonce, b"aad", &plaintext).unwrap();
+        assert!(!leaves(&plaintext, || assert!(
+            S::aead_open(&key, &nonce, b"bad", &sealed).is_err()
+        )));
+    }
+    check::<Suite<X25519, HkdfSha256, Aes128Gcm, AwsLc>>();
+    check::<Suite<X25519, HkdfSha256, ChaCha20Poly1305, AwsLc>>();
+    check::<Suite<X25519, HkdfSha256, Aes128Gcm, RustCrypto>>();
+    check::<Suite<X25519, HkdfSha256, Aes128Gcm, Mixed>>();
+}
+
+#[test]
 fn contexts_and_psk_copies_are_wiped() {
     /// The AEAD key, the base nonce and the exporter secret, by the RFC's formulas.
     fn schedule<S: CipherSuite<Kdf = HkdfSha256>>(shared_secret: &[u8]) -> [Vec<u8>; 3] {

@@ -1,5 +1,6 @@
 //! The AEADs.
 
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::ptr::null;
 
@@ -170,6 +171,41 @@ impl<A> Cipher for KeyedAead<A> {
                 tag,
             )
         }
+    }
+
+    #[inline]
+    fn seal_to_vec(
+        &self,
+        nonce: &[u8; 12],
+        aad: &[u8],
+        plaintext: &[u8],
+    ) -> Result<Vec<u8>, Error> {
+        let len = plaintext.len();
+        let mut out = Vec::with_capacity(len + TAG_LEN);
+        // SAFETY: the new allocation has room for `len` bytes, and overlaps nothing.
+        let tag = unsafe { self.seal_raw(nonce, aad, plaintext.as_ptr(), out.as_mut_ptr(), len) }?;
+        // SAFETY: the call succeeded, so it wrote all `len` bytes.
+        unsafe { out.set_len(len) };
+        out.extend_from_slice(&tag);
+        Ok(out)
+    }
+
+    #[inline]
+    fn open_to_vec(
+        &self,
+        nonce: &[u8; 12],
+        aad: &[u8],
+        ciphertext: &[u8],
+        tag: &[u8; 16],
+    ) -> Result<Vec<u8>, Error> {
+        let len = ciphertext.len();
+        let mut out = Vec::with_capacity(len);
+        // SAFETY: the new allocation has room for `len` bytes, and overlaps nothing. On failure,
+        // AWS-LC zeroes them.
+        unsafe { self.open_raw(nonce, aad, ciphertext.as_ptr(), out.as_mut_ptr(), len, tag) }?;
+        // SAFETY: the call succeeded, so it wrote all `len` bytes.
+        unsafe { out.set_len(len) };
+        Ok(out)
     }
 }
 

@@ -14,6 +14,7 @@ use crate::primitive::Cipher;
 use crate::secret::wipe;
 
 pub(super) type Nonce = [u8; NONCE_LEN];
+type BodyAndTag<'a> = (&'a [u8], &'a [u8; TAG_LEN]);
 
 /// The authentication tag of a message sealed in place. It dereferences to `[u8]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,9 +86,7 @@ impl<S: Symmetric> Keyed<S> {
         plaintext: &[u8],
     ) -> Result<Vec<u8>, Error> {
         self.check_plaintext(plaintext)?;
-        let mut ciphertext = alloc::vec![0; plaintext.len() + TAG_LEN];
-        self.seal_into(nonce, aad, plaintext, &mut ciphertext)?;
-        Ok(ciphertext)
+        self.cipher().seal_to_vec(nonce, aad, plaintext)
     }
 
     #[inline]
@@ -126,9 +125,8 @@ impl<S: Symmetric> Keyed<S> {
         aad: &[u8],
         ciphertext: &[u8],
     ) -> Result<Vec<u8>, Error> {
-        let mut plaintext = alloc::vec![0; ciphertext.len().saturating_sub(TAG_LEN)];
-        self.open_into(nonce, aad, ciphertext, &mut plaintext)?;
-        Ok(plaintext)
+        let (body, tag) = self.split(ciphertext)?.ok_or(Error::Open)?;
+        self.cipher().open_to_vec(nonce, aad, body, tag)
     }
 
     #[inline]
@@ -139,11 +137,7 @@ impl<S: Symmetric> Keyed<S> {
         ciphertext: &[u8],
         out: &mut [u8],
     ) -> Result<usize, Error> {
-        self.suite.aead().require_sealing()?;
-        let Some((body, tag)) = ciphertext
-            .split_last_chunk()
-            .filter(|(body, _)| self.fits(body))
-        else {
+        let Some((body, tag)) = self.split(ciphertext)? else {
             return wipe_on_error(Err(Error::Open), out);
         };
         Field::Output.at_least(body.len(), out.len())?;
@@ -181,6 +175,15 @@ impl<S: Symmetric> Keyed<S> {
         let aead = self.suite.aead();
         aead.require_sealing()?;
         Field::Plaintext.at_most(aead.max_plaintext_len, plaintext.len())
+    }
+
+    /// The body and the tag, or `None` if no sender could have made a ciphertext of this length.
+    #[inline]
+    fn split<'a>(&self, ciphertext: &'a [u8]) -> Result<Option<BodyAndTag<'a>>, Error> {
+        self.suite.aead().require_sealing()?;
+        Ok(ciphertext
+            .split_last_chunk()
+            .filter(|(body, _)| self.fits(body)))
     }
 
     #[inline]

@@ -11,7 +11,7 @@ use crate::bytes::ByteArray;
 use crate::entropy::Entropy;
 use crate::error::{Error, Field};
 use crate::labeled::Domain;
-use crate::primitive::scalar::first_valid_scalar;
+use crate::primitive::scalar::{first_valid_scalar, random_scalar};
 use crate::primitive::{Dh, Hmac, Point, Provider};
 #[cfg(feature = "alloc")]
 use crate::results;
@@ -50,6 +50,10 @@ impl<C: Curve, D: Dh<C>, H: Hmac<C::Kdf>> Kem<C> for DhKem<D, H> {
         let mut ikm = Secret::<C::PrivateKey>::zeroed();
         rng.fill(ikm.as_mut())?;
         <Self as Kem<C>>::derive_private_key(&ikm)
+    }
+
+    fn random_private_key() -> Result<Secret<C::PrivateKey>, Error> {
+        random_scalar::<C, D::Generator>()
     }
 
     fn encap_with_rng(

@@ -41,7 +41,10 @@ pub fn derive_key<K: KemFor<P>, P>(ikm: &[u8]) -> Result<PrivateKey<K, P>, Error
 pub fn generate_key<K: KemFor<P>, P>(
     rng: Option<&mut dyn Entropy>,
 ) -> Result<PrivateKey<K, P>, Error> {
-    expand(with_rng::<K, P, _>(rng, K::Kem::generate_private_key)?)
+    expand(match rng {
+        Some(rng) => K::Kem::generate_private_key(&mut Callers(rng))?,
+        None => K::Kem::random_private_key()?,
+    })
 }
 
 /// `Encap`.
@@ -76,8 +79,14 @@ pub fn auth_encap<K: KemFor<P>, P>(
     rng: Option<&mut dyn Entropy>,
 ) -> Result<Encapsulated<K>, Error> {
     let sender = (&sender.expanded, &sender.public.0);
-    let (enc, shared_secret) =
-        with_rng::<K, P, _>(rng, |rng| K::Kem::auth_encap(&recipient.0, sender, rng))?;
+    let (enc, shared_secret) = match rng {
+        Some(rng) => K::Kem::auth_encap(&recipient.0, sender, &mut Callers(rng))?,
+        None => K::Kem::auth_encap(
+            &recipient.0,
+            sender,
+            &mut Provided::<<K::Kem as Kem<K>>::Generator>(PhantomData),
+        )?,
+    };
     Ok((Enc(enc), shared_secret))
 }
 
@@ -131,15 +140,4 @@ fn expand<K: KemFor<P>, P>(bytes: Secret<K::PrivateKey>) -> Result<PrivateKey<K,
         expanded,
         public: PublicKey(public),
     })
-}
-
-#[inline]
-fn with_rng<K: KemFor<P>, P, T>(
-    rng: Option<&mut dyn Entropy>,
-    call: impl FnOnce(&mut dyn Entropy) -> T,
-) -> T {
-    match rng {
-        Some(rng) => call(&mut Callers(rng)),
-        None => call(&mut Provided::<<K::Kem as Kem<K>>::Generator>(PhantomData)),
-    }
 }

@@ -56,6 +56,11 @@ pub trait Kem<K: KemAlgorithm>: 'static {
         Ok(seed)
     }
 
+    /// A serialized private key from the provider's randomness.
+    fn random_private_key() -> Result<Secret<K::PrivateKey>, Error> {
+        Self::generate_private_key(&mut Provided::<Self::Generator>(PhantomData))
+    }
+
     /// `Encap`, consuming `rng` as the specification's deterministic form does.
     fn encap_with_rng(
         recipient: &Self::PublicKey,

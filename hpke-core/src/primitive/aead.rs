@@ -1,8 +1,13 @@
 //! The keyed AEAD.
 
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
 use super::{Implements, Provider};
 use crate::algorithm::aead::{AeadAlgorithm, ExportOnly, NONCE_LEN, SealingAead, TAG_LEN};
 use crate::error::Error;
+#[cfg(feature = "alloc")]
+use crate::secret::wipe;
 
 /// A [`Cipher`] that is the AEAD `A`.
 pub trait Aead<A: AeadAlgorithm>: Implements<A> + Cipher + Sized {
@@ -10,9 +15,9 @@ pub trait Aead<A: AeadAlgorithm>: Implements<A> + Cipher + Sized {
     fn new(key: &A::Key) -> Result<Self, Error>;
 }
 
-/// A keyed AEAD with a detached tag. No method may allocate.
+/// A keyed AEAD with a detached tag. Only the `_to_vec` methods may allocate.
 ///
-/// The core checks lengths beforehand, and zeroes the output after any failure.
+/// The core checks lengths beforehand, and zeroes the caller's buffer after any failure.
 pub trait Cipher: Send + Sync {
     /// Encrypts `buffer` and returns the tag.
     fn seal_in_place(
@@ -56,6 +61,41 @@ pub trait Cipher: Send + Sync {
     ) -> Result<(), Error> {
         out.copy_from_slice(ciphertext);
         self.open_in_place(nonce, aad, out, tag)
+    }
+
+    /// The ciphertext and then its tag. Override it to save zeroing the new memory.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    fn seal_to_vec(
+        &self,
+        nonce: &[u8; NONCE_LEN],
+        aad: &[u8],
+        plaintext: &[u8],
+    ) -> Result<Vec<u8>, Error> {
+        let mut out = alloc::vec![0; plaintext.len() + TAG_LEN];
+        let (body, tag) = out.split_at_mut(plaintext.len());
+        tag.copy_from_slice(
+            &self
+                .seal(nonce, aad, plaintext, body)
+                .inspect_err(|_| wipe(body))?,
+        );
+        Ok(out)
+    }
+
+    /// The plaintext. An override must itself wipe what it decrypted if the tag is wrong.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    fn open_to_vec(
+        &self,
+        nonce: &[u8; NONCE_LEN],
+        aad: &[u8],
+        ciphertext: &[u8],
+        tag: &[u8; TAG_LEN],
+    ) -> Result<Vec<u8>, Error> {
+        let mut out = alloc::vec![0; ciphertext.len()];
+        self.open(nonce, aad, ciphertext, tag, &mut out)
+            .inspect_err(|_| wipe(&mut out))?;
+        Ok(out)
     }
 }
 

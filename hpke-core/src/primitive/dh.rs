@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::Implements;
-use super::scalar::first_valid_scalar;
+use super::scalar::random_scalar;
 use crate::algorithm::kem::{Curve, KemAlgorithm};
 use crate::bytes::Hex;
 use crate::entropy::Generator;
@@ -47,8 +47,7 @@ pub trait Dh<C: Curve>: Implements<C> {
 
     /// Makes a fresh key, agrees with `peer` and forgets the key.
     fn agree_once(peer: &Point<C, Self::PublicKey>) -> Result<Agreement<C>, Error> {
-        let scalar = first_valid_scalar::<C>(|_, candidate| Self::Generator::fill(candidate))
-            .map_err(|_| Error::Entropy)?;
+        let scalar = random_scalar::<C, Self::Generator>()?;
         let (key, public) = Self::private_key(scalar.array())?;
         Ok((public.bytes, Self::agree(&key, peer)?))
     }

@@ -3,8 +3,14 @@
 use subtle::ConstantTimeEq;
 
 use crate::algorithm::kem::Curve;
+use crate::entropy::Generator;
 use crate::error::Error;
 use crate::secret::Secret;
+
+/// A uniformly random private key. A generator that never gives one in range is broken.
+pub(crate) fn random_scalar<C: Curve, G: Generator>() -> Result<Secret<C::PrivateKey>, Error> {
+    first_valid_scalar::<C>(|_, candidate| G::fill(candidate)).map_err(|_| Error::Entropy)
+}
 
 /// Rejection sampling as in `DeriveKeyPair`: the first of 256 candidates that is a private key.
 pub(crate) fn first_valid_scalar<C: Curve>(
