@@ -4,7 +4,8 @@ use aes_gcm::aead::inout::InOutBuf;
 use aes_gcm::aead::{AeadInOut, KeyInit};
 use anyhow::Result;
 use curve25519_dalek::MontgomeryPoint;
-use hmac::Mac;
+use hmac::block_api::HmacCore;
+use hmac::digest::block_api::{Buffer, FixedOutputCore, UpdateCore};
 
 use super::Wiped;
 
@@ -29,7 +30,7 @@ pub(super) fn agree_once(peer: &[u8; 32]) -> Result<([u8; 32], Wiped<32>)> {
     ))
 }
 
-pub(super) struct Hmac(hmac::Hmac<sha2::Sha256>);
+pub(super) struct Hmac(HmacCore<sha2::Sha256>);
 
 impl Hmac {
     pub(super) fn new(key: &[u8]) -> Result<Self> {
@@ -37,9 +38,13 @@ impl Hmac {
     }
 
     pub(super) fn mac(&mut self, pieces: &[&[u8]]) -> Result<Wiped<32>> {
-        let mut state = self.0.clone();
-        pieces.iter().for_each(|piece| state.update(piece));
-        Ok(Wiped(state.finalize().into_bytes().into()))
+        let (mut state, mut buffer) = (self.0.clone(), Buffer::<HmacCore<sha2::Sha256>>::default());
+        for piece in pieces.iter().filter(|piece| !piece.is_empty()) {
+            buffer.digest_blocks(piece, |blocks| state.update_blocks(blocks));
+        }
+        let mut out = Wiped([0; 32]);
+        state.finalize_fixed_core(&mut buffer, (&mut out.0).into());
+        Ok(out)
     }
 }
 
