@@ -23,6 +23,9 @@ const TARGETS: &[Target] = &[
     ("licences", licences),
 ];
 
+/// Too slow to build for routine CI, so they run only by name.
+const ON_REQUEST: &[Target] = &[("laboratory", runs::laboratory)];
+
 pub(crate) fn run(args: &[String]) -> Result<()> {
     let chosen = match args {
         [] => TARGETS.iter().collect(),
@@ -42,9 +45,14 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
 fn find(name: &str) -> Result<&'static Target> {
     TARGETS
         .iter()
+        .chain(ON_REQUEST)
         .find(|(known, _)| *known == name)
         .with_context(|| {
-            let names: Vec<_> = TARGETS.iter().map(|(name, _)| *name).collect();
+            let names: Vec<_> = TARGETS
+                .iter()
+                .chain(ON_REQUEST)
+                .map(|(name, _)| *name)
+                .collect();
             format!("unknown target `{name}`: choose among {}", names.join(", "))
         })
 }

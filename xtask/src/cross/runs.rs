@@ -12,34 +12,85 @@ use serde_json::Value;
 use super::toolchain::{Toolchain, require};
 use crate::shell;
 
-pub(super) fn aarch64() -> Result<()> {
+/// Building for aarch64 Linux, and running the result under QEMU.
+struct Aarch64 {
+    sysroot: PathBuf,
+}
+
+impl Aarch64 {
     const TARGET: &str = "aarch64-unknown-linux-gnu";
     const GCC: &str = "aarch64-linux-gnu-gcc";
-    const TARGET_CC: &str = "CC_aarch64_unknown_linux_gnu";
-    require(
-        GCC,
-        "Debian's gcc-aarch64-linux-gnu and libc6-dev-arm64-cross",
-    )?;
-    require("qemu-aarch64", "Debian's qemu-user")?;
-    let libc = shell::read(shell::command(GCC).arg("-print-file-name=libc.so.6"))?;
-    let libc = Path::new(libc.trim()).canonicalize();
-    let libc = libc.context("no C library for aarch64: get Debian's libc6-dev-arm64-cross")?;
-    let sysroot = libc.ancestors().nth(2).context("libc is in no sysroot")?;
 
-    let mut cargo = Toolchain::with(TARGET)?.cargo("build --profile cross -p known-answers")?;
-    cargo.args(["--example", "every_backend", "--target", TARGET]);
-    // A plain `CC` names the host's compiler, and must not be taken for this one.
-    if env::var_os(TARGET_CC).is_none() {
-        cargo.env(TARGET_CC, GCC);
+    fn find() -> Result<Self> {
+        require(
+            Self::GCC,
+            "Debian's gcc-aarch64-linux-gnu and libc6-dev-arm64-cross",
+        )?;
+        require("qemu-aarch64", "Debian's qemu-user")?;
+        let libc = shell::read(shell::command(Self::GCC).arg("-print-file-name=libc.so.6"))?;
+        let libc = Path::new(libc.trim()).canonicalize();
+        let libc = libc.context("no C library for aarch64: get Debian's libc6-dev-arm64-cross")?;
+        let sysroot = libc.ancestors().nth(2).context("libc is in no sysroot")?;
+        Ok(Self {
+            sysroot: sysroot.to_owned(),
+        })
     }
-    cargo.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", GCC);
-    let program = build(&mut cargo)?;
+
+    fn build(&self, selection: &str) -> Result<PathBuf> {
+        const TARGET_CC: &str = "CC_aarch64_unknown_linux_gnu";
+        let args = format!(
+            "build --profile cross --target {} {selection}",
+            Self::TARGET
+        );
+        let mut cargo = Toolchain::with(Self::TARGET)?.cargo(&args)?;
+        // A plain `CC` names the host's compiler, and must not be taken for this one.
+        if env::var_os(TARGET_CC).is_none() {
+            cargo.env(TARGET_CC, Self::GCC);
+        }
+        build(cargo.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", Self::GCC))
+    }
+
+    fn emulate(&self, cpu: &str, program: &Path) -> Command {
+        let mut qemu = shell::command("qemu-aarch64");
+        // Without a PATH the program cannot find the host's valgrind, which could not run it.
+        qemu.args(["-E", "PATH=/nonexistent", "-cpu", cpu, "-L"])
+            .arg(&self.sysroot)
+            .arg(program);
+        qemu
+    }
+}
+
+/// A few rows of every study without peers. Each checks its output; the times mean nothing.
+pub(super) fn laboratory() -> Result<()> {
+    let aarch64 = Aarch64::find()?;
+    let program = aarch64.build("-p hpke-bench --bin hpke-bench")?;
+    for (study, filter) in [
+        ("providers", "export, 32 B"),
+        ("dispatch", "export"),
+        ("pq-cost", "set-up"),
+        ("key-schedule", "standard"),
+        ("primitives", "ML-KEM-768"),
+    ] {
+        shell::read(
+            aarch64
+                .emulate("max", &program)
+                .args([study, "--quick", "--filter", filter]),
+        )?;
+        println!("{study}: the rows with `{filter}` ran");
+    }
+    Ok(())
+}
+
+pub(super) fn aarch64() -> Result<()> {
+    let aarch64 = Aarch64::find()?;
+    let program = aarch64.build("-p known-answers --example every_backend")?;
 
     // The libraries choose their code by what the CPU offers, so try a new one and an old one.
     for (cpu, has_sha3) in [("max", true), ("cortex-a53", false)] {
-        let mut qemu = shell::command("qemu-aarch64");
-        qemu.args(["-cpu", cpu, "-L"]).arg(sysroot).arg(&program);
-        let output = qemu.stderr(Stdio::inherit()).output()?;
+        let output = aarch64
+            .emulate(cpu, &program)
+            .stderr(Stdio::inherit())
+            .output()?;
         let report = String::from_utf8_lossy(&output.stdout);
         print!("On the CPU `{cpu}`:\n{report}");
         ensure!(
