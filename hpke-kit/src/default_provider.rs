@@ -70,6 +70,8 @@ first_of!([crate::aead::Aes128Gcm, crate::aead::Aes256Gcm, crate::aead::ChaCha20
 );
 #[cfg(feature = "pq")]
 first_of!([crate::kem::MlKem512, crate::kem::MlKem768, crate::kem::MlKem1024]:
+    // With `alloc`, RustCrypto keeps its matrix as libcrux does, and then it is the faster.
+    all(feature = "rustcrypto", feature = "alloc") => crate::RustCrypto,
     all(feature = "libcrux", not(feature = "aws-lc")) => crate::Libcrux,
     feature = "rustcrypto" => crate::RustCrypto,
     feature = "aws-lc" => crate::AwsLc,

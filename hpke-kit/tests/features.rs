@@ -99,5 +99,9 @@ fn libraries_that_do_not_wipe_are_chosen_only_without_aws_lc() {
     });
     let names = names.collect::<String>();
     assert_eq!(names.contains("ring"), RING && !AWS_LC, "{names}");
-    assert_eq!(names.contains("libcrux"), LIBCRUX && !AWS_LC, "{names}");
+    assert_eq!(
+        names.contains("libcrux"),
+        LIBCRUX && !AWS_LC && !RUSTCRYPTO,
+        "{names}"
+    );
 }
