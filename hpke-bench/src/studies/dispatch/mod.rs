@@ -97,7 +97,7 @@ fn audit(variants: &[(&str, &Counts)]) -> Result<()> {
             .functions
             .iter()
             // The optimizer merges identical drop glue, and keeps either one's name.
-            .filter(|function| !function.starts_with("core::ptr::drop_in_place"))
+            .filter(|function| !function.contains("drop_in_place"))
             .any(|function| function.contains(text))
     };
     for library in ["hpke_core", "hpke_kit", "hpke_backend"] {
