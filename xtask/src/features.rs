@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::Value;
 
 use crate::shell::{self, cargo};
+use crate::workspace;
 
 /// Feature sets of `hpke-kit` that run its `features` test. The workspace's tests cover all at once.
 const TESTED: &[&str] = &[
@@ -112,13 +112,8 @@ fn check_trees() -> Result<()> {
 }
 
 fn crates_with_a_zeroize_feature() -> Result<BTreeSet<String>> {
-    let metadata: Value =
-        serde_json::from_str(&shell::read(&mut cargo("metadata --format-version 1"))?)?;
-    let packages = metadata["packages"]
-        .as_array()
-        .context("unexpected output of `cargo metadata`")?;
-    let offering = packages
-        .iter()
+    let metadata = workspace::metadata(shell::root())?;
+    let offering = workspace::packages(&metadata)
         .filter(|package| package["features"].get("zeroize").is_some());
     Ok(offering
         .filter_map(|package| {

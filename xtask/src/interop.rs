@@ -9,7 +9,7 @@ use crate::shell;
 
 pub(crate) fn run(args: &[String]) -> Result<()> {
     ensure!(args.is_empty(), "usage: cargo xtask interop");
-    let target = shell::root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
+    let target = shell::target_folder();
     let folder = target.join("interop");
     fs::create_dir_all(&folder)?;
     let (go, openssl) = (folder.join("go-peer"), folder.join("openssl-peer"));

@@ -89,7 +89,7 @@ struct Tools {
 
 impl Tools {
     fn find() -> Result<Self> {
-        let target = shell::root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
+        let target = shell::target_folder();
         let tools = Self {
             openssl: env::var_os("OPENSSL").unwrap_or("openssl".into()),
             examples: target.join("debug/examples"),

@@ -19,7 +19,7 @@ const SOFTHSM_MODULES: &[&str] = &[
 
 pub(crate) fn run(args: &[String]) -> Result<()> {
     ensure!(args.is_empty(), "usage: cargo xtask recipes");
-    let target = shell::root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
+    let target = shell::target_folder();
     let (examples, folder) = (target.join("debug/examples"), target.join("recipes"));
     if folder.exists() {
         fs::remove_dir_all(&folder)?;

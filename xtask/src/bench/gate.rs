@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -67,12 +67,8 @@ fn cargo() -> Command {
         "--config",
         "profile.release.package.hpke-bench.codegen-units=1",
     ]);
-    cargo.arg("--target-dir").arg(target_folder());
+    cargo.arg("--target-dir").arg(shell::target_folder());
     cargo
-}
-
-fn target_folder() -> PathBuf {
-    shell::root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
 }
 
 fn build_base(commit: &str, folder: &Path, program: &Path) -> Result<Vec<Value>> {
