@@ -16,7 +16,7 @@ pub trait KnownAead: AeadAlgorithm {
     const AEAD: unsafe extern "C" fn() -> *const sys::EVP_AEAD;
 }
 
-/// The context is on the heap because AWS-LC aligns its state by address, so it must not move.
+/// The context is on AWS-LC's heap, which is wiped when freed. Nothing promises that it may move.
 pub struct KeyedAead<A>(Owned<sys::EVP_AEAD_CTX>, PhantomData<fn() -> A>);
 
 impl<A: KnownAead> Implements<A> for KeyedAead<A> {

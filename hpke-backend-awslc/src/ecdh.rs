@@ -4,6 +4,7 @@
 //! functions would validate the peer's point again on every call.
 
 use alloc::sync::Arc;
+use core::marker::PhantomData;
 use core::ptr::{null, null_mut};
 
 use hpke_core::algorithm::kem::{Curve, P256, P384, P521, Secp256k1};
@@ -24,7 +25,8 @@ pub enum Ecdh {}
 #[derive(Clone)]
 pub struct PublicKey(Arc<Owned<sys::EC_POINT>>);
 
-pub struct Scalar(Owned<sys::BIGNUM>);
+/// Tied to its curve, since AWS-LC would reduce a larger curve's scalar, in variable time.
+pub struct Scalar<C>(Owned<sys::BIGNUM>, PhantomData<fn() -> C>);
 
 impl<C: KnownCurve> Implements<C> for Ecdh {
     const LIBRARY: &'static str = LIBRARY;
@@ -32,7 +34,7 @@ impl<C: KnownCurve> Implements<C> for Ecdh {
 
 impl<C: KnownCurve> Dh<C> for Ecdh {
     type PublicKey = PublicKey;
-    type PrivateKey = Scalar;
+    type PrivateKey = Scalar<C>;
     type Role = SendAndReceive;
     type Generator = AwsLcGenerator;
 
@@ -52,7 +54,7 @@ impl<C: KnownCurve> Dh<C> for Ecdh {
         Ok(PublicKey(Arc::new(point)))
     }
 
-    fn private_key(bytes: &C::PrivateKey) -> Result<(Scalar, Point<C, PublicKey>), Error> {
+    fn private_key(bytes: &C::PrivateKey) -> Result<(Scalar<C>, Point<C, PublicKey>), Error> {
         let bytes = bytes.as_ref();
         // SAFETY: `bytes` is readable, and a null last argument asks for a new number, which we own.
         let scalar = unsafe {
@@ -77,12 +79,12 @@ impl<C: KnownCurve> Dh<C> for Ecdh {
         let mut encoded = C::PublicKey::ZERO;
         encode::<C>(&point, &mut encoded)?;
         Ok((
-            Scalar(scalar),
+            Scalar(scalar, PhantomData),
             Point::new(encoded, PublicKey(Arc::new(point))),
         ))
     }
 
-    fn agree(key: &Scalar, peer: &Point<C, PublicKey>) -> Result<Secret<C::PrivateKey>, Error> {
+    fn agree(key: &Scalar<C>, peer: &Point<C, PublicKey>) -> Result<Secret<C::PrivateKey>, Error> {
         let mut shared = new_point::<C>()?;
         // SAFETY: the objects are live, and a point of another group is an error. A null first
         // scalar leaves the generator's term out.

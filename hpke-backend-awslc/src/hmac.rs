@@ -13,7 +13,12 @@ use crate::ffi::check;
 use crate::{AwsLc, LIBRARY, sys};
 
 /// An `HMAC_CTX` holds its hash states inline and points only to statics, so it may be moved.
-pub struct KeyedHmac<F>(MaybeUninit<sys::HMAC_CTX>, PhantomData<F>);
+pub struct KeyedHmac<F> {
+    context: MaybeUninit<sys::HMAC_CTX>,
+    /// Set during a message. Restarted then, as after a panic, the FIPS build takes the empty key.
+    unfinished: bool,
+    kdf: PhantomData<F>,
+}
 
 impl<F: KnownKdf> Implements<F> for KeyedHmac<F> {
     const LIBRARY: &'static str = LIBRARY;
@@ -23,12 +28,16 @@ impl<F: KnownKdf> Hmac<F> for KeyedHmac<F> {
     #[inline]
     fn new(key: &[u8]) -> Result<Self, Error> {
         // `HMAC_CTX_init` does no more than this.
-        let mut hmac = Self(MaybeUninit::zeroed(), PhantomData);
+        let mut hmac = Self {
+            context: MaybeUninit::zeroed(),
+            unfinished: false,
+            kdf: PhantomData,
+        };
         // SAFETY: the context is initialized, `key` is readable for the length given, the digest is
         // static, and the engine must be null.
         let status = unsafe {
             sys::HMAC_Init_ex(
-                hmac.0.as_mut_ptr(),
+                hmac.context.as_mut_ptr(),
                 key.as_ptr().cast(),
                 key.len(),
                 F::DIGEST(),
@@ -45,8 +54,14 @@ impl<F: KnownKdf> Hmac<F> for KeyedHmac<F> {
         pieces: impl Iterator<Item = &'a [u8]>,
         out: &mut F::Output,
     ) -> Result<(), Error> {
-        let context = self.0.as_mut_ptr();
-        // SAFETY: the context is initialized. A null key and digest restart it with the same ones.
+        check(
+            (!self.unfinished).into(),
+            "HMAC after an unfinished message",
+        )?;
+        self.unfinished = true;
+        let context = self.context.as_mut_ptr();
+        // SAFETY: the context is initialized. Between messages, a null key and digest restart it
+        // with the same ones.
         let status = unsafe { sys::HMAC_Init_ex(context, null(), 0, null(), null_mut()) };
         check(status, "HMAC_Init_ex")?;
         pieces
@@ -59,7 +74,9 @@ impl<F: KnownKdf> Hmac<F> for KeyedHmac<F> {
         // SAFETY: it writes one digest, and each `KnownKdf` that HMAC accepts has an `Output` of its
         // digest's length. The length pointer is optional.
         let status = unsafe { sys::HMAC_Final(context, out.as_mut().as_mut_ptr(), null_mut()) };
-        check(status, "HMAC_Final")
+        check(status, "HMAC_Final")?;
+        self.unfinished = false;
+        Ok(())
     }
 }
 
@@ -67,7 +84,7 @@ impl<F> Drop for KeyedHmac<F> {
     #[inline]
     fn drop(&mut self) {
         // SAFETY: the context is initialized. This wipes it.
-        unsafe { sys::HMAC_CTX_cleanup(self.0.as_mut_ptr()) }
+        unsafe { sys::HMAC_CTX_cleanup(self.context.as_mut_ptr()) }
     }
 }
 

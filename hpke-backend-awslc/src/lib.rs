@@ -26,7 +26,9 @@ use aws_lc_fips_sys as sys;
 use aws_lc_sys as sys;
 
 /// The provider of every algorithm but X448 and TurboSHAKE, from AWS-LC. It wipes its keys.
-#[derive(Debug)]
+///
+/// Its generator never returns an error: AWS-LC aborts the process if it cannot get entropy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AwsLc;
 
 const LIBRARY: &str = if cfg!(feature = "fips") {

@@ -2,6 +2,7 @@
 
 use alloc::sync::Arc;
 use core::ffi::c_int;
+use core::marker::PhantomData;
 use core::ptr::null_mut;
 
 use hpke_core::algorithm::kdf::Shake256;
@@ -21,10 +22,16 @@ pub trait KnownMlKem: MlKemParameters {
 
 pub enum ModuleLattice {}
 
-#[derive(Clone)]
-pub struct Key(Arc<Owned<sys::EVP_PKEY>>);
+/// Tied to its parameter set, since AWS-LC would fill only part of a larger set's ciphertext.
+pub struct Key<K>(Arc<Owned<sys::EVP_PKEY>>, PhantomData<fn() -> K>);
 
-impl Key {
+impl<K> Clone for Key<K> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone(), PhantomData)
+    }
+}
+
+impl<K> Key<K> {
     fn context(&self) -> Result<Owned<sys::EVP_PKEY_CTX>, Error> {
         // SAFETY: the key is live, and we own the new context. The call changes only the key's
         // reference count, atomically, and the KEM calls only read the key.
@@ -42,11 +49,11 @@ impl<K: KnownMlKem> Implements<K> for ModuleLattice {
 }
 
 impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
-    type EncapsulationKey = Key;
-    type DecapsulationKey = Key;
+    type EncapsulationKey = Key<K>;
+    type DecapsulationKey = Key<K>;
     type Generator = AwsLcGenerator;
 
-    fn key_pair(seed: &[u8; 64], public: &mut K::PublicKey) -> Result<(Key, Key), Error> {
+    fn key_pair(seed: &[u8; 64], public: &mut K::PublicKey) -> Result<(Key<K>, Key<K>), Error> {
         // SAFETY: we own the new context, and the engine must be null.
         let mut context = unsafe {
             Owned::new(
@@ -83,12 +90,12 @@ impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
         check(status, "EVP_PKEY_get_raw_public_key")?;
         // A separate object, so that a clone of the public key does not keep the private one alive.
         Ok((
-            Key(Arc::new(pair)),
+            Key(Arc::new(pair), PhantomData),
             <Self as MlKem<K>>::encapsulation_key(public)?,
         ))
     }
 
-    fn encapsulation_key(bytes: &K::PublicKey) -> Result<Key, Error> {
+    fn encapsulation_key(bytes: &K::PublicKey) -> Result<Key<K>, Error> {
         let bytes = bytes.as_ref();
         // SAFETY: `bytes` is readable for the length given, and we own the new key.
         let key = unsafe {
@@ -97,11 +104,11 @@ impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
                 "EVP_PKEY_kem_new_raw_public_key",
             )
         }?;
-        Ok(Key(Arc::new(key)))
+        Ok(Key(Arc::new(key), PhantomData))
     }
 
     fn encapsulate(
-        key: &Key,
+        key: &Key<K>,
         m: &[u8; 32],
         ciphertext: &mut K::Enc,
     ) -> Result<Secret<[u8; 32]>, Error> {
@@ -125,7 +132,7 @@ impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
         Ok(secret)
     }
 
-    fn decapsulate(key: &Key, ciphertext: &K::Enc) -> Result<Secret<[u8; 32]>, Error> {
+    fn decapsulate(key: &Key<K>, ciphertext: &K::Enc) -> Result<Secret<[u8; 32]>, Error> {
         let (mut context, ciphertext) = (key.context()?, ciphertext.as_ref());
         let mut secret = Secret::<[u8; 32]>::zeroed();
         let mut secret_len = secret.len();

@@ -14,7 +14,7 @@ pub use dh::OneUseFromRing;
 ///
 /// ring can neither import a private key nor use one twice, so this provider only sends, in the
 /// Base and PSK modes. ring wipes no secrets.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Ring;
 
 const LIBRARY: &str = "ring";

@@ -140,3 +140,19 @@ impl Provider<Aes256Gcm> for RustCrypto {
 impl Provider<ChaCha20Poly1305> for RustCrypto {
     type Impl = KeyedAead<ChaCha20Poly1305>;
 }
+
+#[cfg(test)]
+mod tests {
+    use cipher::{KeyIvInit, StreamCipher, StreamCipherSeek};
+
+    use super::*;
+
+    /// The AEAD panics where its stream cipher fails, and no test can afford a 256 GiB message.
+    #[test]
+    fn chacha20_has_keystream_for_the_longest_message() {
+        let mut stream = chacha20::ChaCha20::new(&[0; 32].into(), &[0; 12].into());
+        // The first block makes the Poly1305 key.
+        stream.seek(64 + ChaCha20Poly1305::MAX_PLAINTEXT_LEN - 64);
+        assert!(stream.try_apply_keystream(&mut [0; 64]).is_ok());
+    }
+}

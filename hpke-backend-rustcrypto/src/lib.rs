@@ -12,7 +12,7 @@ mod montgomery;
 mod weierstrass;
 
 /// The provider of every algorithm, in pure Rust. It wipes its keys.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RustCrypto;
 
 const LIBRARY: &str = "RustCrypto";

@@ -9,7 +9,7 @@ use crate::error::Error;
 const CHUNK: usize = 64;
 
 /// `enc` and the ciphertext of one item.
-pub type Sealed<E> = Result<(E, Vec<u8>), Error>;
+pub(crate) type Sealed<E> = Result<(E, Vec<u8>), Error>;
 
 /// Seals each item to its recipient, with the shared secrets that `encap` makes for a chunk.
 pub fn seal<'k, K: Sync + 'k, E: Clone + Send, X: AsRef<[u8]>>(

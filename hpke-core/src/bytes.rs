@@ -3,10 +3,11 @@
 use core::fmt;
 
 use crate::error::{Error, Field};
+use crate::sealed::Sealed;
 
 /// `[u8; N]` for some `N`. Algorithms state their lengths as types of this kind.
 pub trait ByteArray:
-    sealed::Sealed + AsRef<[u8]> + AsMut<[u8]> + Copy + Eq + Send + Sync + 'static
+    Sealed + AsRef<[u8]> + AsMut<[u8]> + Copy + Eq + Send + Sync + 'static
 {
     /// `N`.
     const LEN: usize;
@@ -34,10 +35,7 @@ impl<const N: usize> ByteArray for [u8; N] {
     }
 }
 
-mod sealed {
-    pub trait Sealed {}
-    impl<const N: usize> Sealed for [u8; N] {}
-}
+impl<const N: usize> Sealed for [u8; N] {}
 
 /// Prints public bytes as hex, for `Debug`.
 pub(crate) struct Hex<'a>(pub(crate) &'a [u8]);

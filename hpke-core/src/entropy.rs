@@ -16,6 +16,19 @@ pub trait Entropy {
     fn fill(&mut self, out: &mut [u8]) -> Result<(), Error>;
 }
 
+impl<E: Entropy + ?Sized> Entropy for &mut E {
+    fn fill(&mut self, out: &mut [u8]) -> Result<(), Error> {
+        E::fill(self, out)
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<E: Entropy + ?Sized> Entropy for alloc::boxed::Box<E> {
+    fn fill(&mut self, out: &mut [u8]) -> Result<(), Error> {
+        E::fill(self, out)
+    }
+}
+
 /// A provider's own source of randomness, for the calls that take none.
 pub trait Generator: 'static {
     /// False in a build that has no source. A typed call that needs one then fails to build.

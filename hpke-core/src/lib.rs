@@ -1,11 +1,10 @@
 //! HPKE (RFC 9180 and its successor draft) over any [`Provider`](primitive::Provider) of primitives.
 //!
-//! Programs and outside backends depend on `hpke-kit`, which re-exports the supported part of this
-//! crate. The rest is public only so that the other crates of the workspace can share it.
+//! Programs and outside backends depend on `hpke-kit`, which re-exports all that is documented here.
 //!
-//! Modules import only those listed before them: `error`, `bytes`, `secret`, `results`, `entropy`,
-//! [`algorithm`], [`primitive`], `hkdf`, [`labeled`], [`kem`], [`schedule`], [`context`],
-//! `batch`, `suite`.
+//! Modules import only those listed before them: `sealed`, `error`, `bytes`, `secret`, `results`,
+//! `entropy`, [`algorithm`], [`primitive`], `hkdf`, `labeled`, [`kem`], `schedule`, `context`,
+//! `batch`, `suite`, `internal`.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -16,24 +15,30 @@ extern crate alloc;
 
 pub mod algorithm;
 #[cfg(feature = "alloc")]
-pub mod batch;
+mod batch;
 mod bytes;
-pub mod context;
+mod context;
 mod entropy;
 mod error;
 mod hkdf;
+#[doc(hidden)]
+pub mod internal;
 pub mod kem;
-pub mod labeled;
+mod labeled;
 pub mod primitive;
 #[cfg(feature = "alloc")]
-pub mod results;
-pub mod schedule;
+mod results;
+mod schedule;
+mod sealed;
 mod secret;
 mod suite;
 
 pub use bytes::ByteArray;
+pub use context::Tag;
 pub use entropy::{Entropy, Generator, SystemGenerator};
 pub use error::{AlgorithmKind, Error, Field, KeyFileError, StreamError};
+pub use labeled::Domain;
+pub use schedule::{KdfFor, Psk};
 pub use secret::Secret;
 #[cfg(feature = "alloc")]
 pub use secret::SecretBytes;

@@ -7,7 +7,7 @@
 /// chosen. The choice, and so each `Impl` type, may change in any release; the bytes never do.
 ///
 /// [`Suite::libraries`]: hpke_core::Suite::libraries
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DefaultProvider;
 
 /// Provides the algorithms from the first source whose condition holds.

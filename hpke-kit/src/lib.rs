@@ -68,18 +68,19 @@ pub use hpke_backend_rustcrypto::RustCrypto;
 #[cfg(feature = "alloc")]
 pub use hpke_core::SecretBytes;
 pub use hpke_core::algorithm::Algorithm;
-pub use hpke_core::context::Tag;
 pub use hpke_core::kem::Enc;
 pub use hpke_core::primitive::{CanReceive, Implements, Provider};
-pub use hpke_core::schedule::Psk;
 pub use hpke_core::{
     AlgorithmKind, AnySuite, CipherSuite, Entropy, Error, Field, Hpke, KeyFileError, Libraries,
-    Receiver, Secret, Sender, StreamError, provide,
+    Psk, Receiver, Secret, Sender, StreamError, Tag, provide,
 };
 #[cfg(feature = "libcrux")]
 pub use hpke_pq::{Libcrux, LibcruxPortable};
 #[cfg(feature = "rand-core")]
 pub use rand::RandCore;
+#[cfg(feature = "key-files")]
+#[doc(no_inline)]
+pub use zeroize::Zeroizing;
 
 /// A KEM, a KDF and an AEAD, and optionally the provider of their primitives.
 ///
@@ -135,13 +136,12 @@ pub mod simd {
 /// A new KEM is a marker with [`KemAlgorithm`](kem::KemAlgorithm), whose
 /// [`KemFor`](backend::KemFor) selects a [`Kem`](backend::Kem).
 pub mod backend {
+    pub use hpke_core::algorithm::aead::{NONCE_LEN, TAG_LEN};
     pub use hpke_core::kem::{CheckedDh, Encapsulation, Kem, KemFor};
-    pub use hpke_core::labeled::Domain;
     pub use hpke_core::primitive::{
-        Aead, AeadFor, Agreement, Cipher, Dh, Hmac, Point, SendAndReceive, SendOnly, Xof,
+        Aead, AeadFor, Agreement, Cipher, Dh, Hmac, Point, Role, SendAndReceive, SendOnly, Xof,
     };
-    pub use hpke_core::schedule::KdfFor;
-    pub use hpke_core::{ByteArray, Generator, SystemGenerator};
+    pub use hpke_core::{ByteArray, Domain, Generator, KdfFor, SystemGenerator};
     #[cfg(feature = "pq")]
     pub use hpke_pq::{MlKem, MlKemParameters};
 }

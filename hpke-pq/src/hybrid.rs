@@ -5,10 +5,10 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use hpke_core::algorithm::kem::{KemAlgorithm, P256, P384, X25519};
+#[cfg(feature = "alloc")]
+use hpke_core::internal::results;
 use hpke_core::kem::{CheckedDh, Encapsulation, Kem, KemFor};
 use hpke_core::primitive::{Agreement, Dh, Point, Provider};
-#[cfg(feature = "alloc")]
-use hpke_core::results;
 use hpke_core::{ByteArray, Entropy, Error, Field, Generator, Secret};
 
 use crate::markers::{HybridParameters, MlKem768, MlKem768P256, MlKem1024, MlKem1024P384, XWing};

@@ -16,11 +16,12 @@ const LIBRARY: &str = "libcrux";
 ///
 /// libcrux wipes nothing. The expanded private key is overwritten on drop, but libcrux's
 /// intermediate values stay on the stack.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Libcrux;
 
-/// Like [`Libcrux`], but always its portable code.
-#[derive(Debug)]
+/// Like [`Libcrux`], but always its portable code. Use it in place of libcrux's
+/// `LIBCRUX_DISABLE_SIMD*` variables, with which this crate does not build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LibcruxPortable;
 
 impl<K: Unpacked<Portable> + Unpacked<Vector>> Provider<K> for Libcrux {
@@ -37,8 +38,12 @@ pub struct LibcruxMlKem<const VECTOR: bool>(PhantomData<()>);
 
 /// A key for one of the two paths. A `Vector` key exists only after [`cpu_has_vectors`] said yes,
 /// which matters because libcrux's vector functions are safe to call yet check nothing.
-#[derive(Clone, Debug)]
-pub enum OnPath<P, V> {
+#[derive(Clone)]
+pub struct Key<P, V>(OnPath<P, V>);
+
+/// Private, since safe code elsewhere could name a public enum's variants through the trait.
+#[derive(Clone)]
+enum OnPath<P, V> {
     Portable(P),
     Vector(V),
 }
@@ -63,9 +68,8 @@ impl<K: MlKemParameters, const VECTOR: bool> Implements<K> for LibcruxMlKem<VECT
 impl<K: Unpacked<Portable> + Unpacked<Vector>, const VECTOR: bool> MlKem<K>
     for LibcruxMlKem<VECTOR>
 {
-    type EncapsulationKey =
-        OnPath<<K as Unpacked<Portable>>::Public, <K as Unpacked<Vector>>::Public>;
-    type DecapsulationKey = OnPath<
+    type EncapsulationKey = Key<<K as Unpacked<Portable>>::Public, <K as Unpacked<Vector>>::Public>;
+    type DecapsulationKey = Key<
         Overwritten<<K as Unpacked<Portable>>::Pair>,
         Overwritten<<K as Unpacked<Vector>>::Pair>,
     >;
@@ -77,19 +81,19 @@ impl<K: Unpacked<Portable> + Unpacked<Vector>, const VECTOR: bool> MlKem<K>
     ) -> Result<(Self::DecapsulationKey, Self::EncapsulationKey), Error> {
         Ok(if VECTOR && cpu_has_vectors() {
             let (pair, key) = <K as Unpacked<Vector>>::key_pair(seed, public);
-            (OnPath::Vector(pair), OnPath::Vector(key))
+            (Key(OnPath::Vector(pair)), Key(OnPath::Vector(key)))
         } else {
             let (pair, key) = <K as Unpacked<Portable>>::key_pair(seed, public);
-            (OnPath::Portable(pair), OnPath::Portable(key))
+            (Key(OnPath::Portable(pair)), Key(OnPath::Portable(key)))
         })
     }
 
     fn encapsulation_key(bytes: &K::PublicKey) -> Result<Self::EncapsulationKey, Error> {
-        Ok(if VECTOR && cpu_has_vectors() {
+        Ok(Key(if VECTOR && cpu_has_vectors() {
             OnPath::Vector(<K as Unpacked<Vector>>::unpack(bytes))
         } else {
             OnPath::Portable(<K as Unpacked<Portable>>::unpack(bytes))
-        })
+        }))
     }
 
     fn encapsulate(
@@ -98,7 +102,7 @@ impl<K: Unpacked<Portable> + Unpacked<Vector>, const VECTOR: bool> MlKem<K>
         ciphertext: &mut K::Enc,
     ) -> Result<Secret<[u8; 32]>, Error> {
         let mut shared_secret = Secret::zeroed();
-        (*ciphertext, *shared_secret.array_mut()) = match key {
+        (*ciphertext, *shared_secret.array_mut()) = match &key.0 {
             OnPath::Portable(key) => <K as Unpacked<Portable>>::encapsulate(key, m),
             OnPath::Vector(key) => <K as Unpacked<Vector>>::encapsulate(key, m),
         };
@@ -109,7 +113,7 @@ impl<K: Unpacked<Portable> + Unpacked<Vector>, const VECTOR: bool> MlKem<K>
         key: &Self::DecapsulationKey,
         ciphertext: &K::Enc,
     ) -> Result<Secret<[u8; 32]>, Error> {
-        Ok(Secret::from(&match key {
+        Ok(Secret::from(&match &key.0 {
             OnPath::Portable(pair) => <K as Unpacked<Portable>>::decapsulate(&pair.0, ciphertext),
             OnPath::Vector(pair) => <K as Unpacked<Vector>>::decapsulate(&pair.0, ciphertext),
         }))

@@ -5,7 +5,17 @@ use hpke_core::algorithm::Algorithm;
 use hpke_core::algorithm::kem::{Curve, KemAlgorithm, P256, P384, X25519};
 
 /// One of ML-KEM's parameter sets. Its private key is the seed `d | z`.
-pub trait MlKemParameters: KemAlgorithm<PrivateKey = [u8; 64], SharedSecret = [u8; 32]> {}
+pub trait MlKemParameters:
+    KemAlgorithm<PrivateKey = [u8; 64], SharedSecret = [u8; 32]> + sealed::Sealed
+{
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for super::MlKem512 {}
+    impl Sealed for super::MlKem768 {}
+    impl Sealed for super::MlKem1024 {}
+}
 
 /// ML-KEM and a curve, combined by the CG framework of draft-irtf-cfrg-hybrid-kems.
 pub trait HybridParameters: KemAlgorithm<PrivateKey = [u8; 32], SharedSecret = [u8; 32]> {
@@ -20,7 +30,7 @@ pub trait HybridParameters: KemAlgorithm<PrivateKey = [u8; 32], SharedSecret = [
 }
 
 /// ML-KEM-512 of FIPS 203, with no classical half.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MlKem512;
 
 impl Algorithm for MlKem512 {
@@ -38,7 +48,7 @@ impl KemAlgorithm for MlKem512 {
 impl MlKemParameters for MlKem512 {}
 
 /// ML-KEM-768 of FIPS 203, with no classical half.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MlKem768;
 
 impl Algorithm for MlKem768 {
@@ -56,7 +66,7 @@ impl KemAlgorithm for MlKem768 {
 impl MlKemParameters for MlKem768 {}
 
 /// ML-KEM-1024 of FIPS 203, with no classical half.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MlKem1024;
 
 impl Algorithm for MlKem1024 {
@@ -77,7 +87,7 @@ impl MlKemParameters for MlKem1024 {}
 ///
 /// `derive_key` is the labelled derivation of draft-ietf-hpke-pq. The X-Wing draft's own gives another
 /// key for the same `ikm`: for that one, pass the first 32 bytes of `SHAKE256(ikm)` to `private_key`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct XWing;
 
 impl Algorithm for XWing {
@@ -100,7 +110,7 @@ impl HybridParameters for XWing {
 }
 
 /// ML-KEM-768 with P-256.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MlKem768P256;
 
 impl Algorithm for MlKem768P256 {
@@ -123,7 +133,7 @@ impl HybridParameters for MlKem768P256 {
 }
 
 /// ML-KEM-1024 with P-384.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MlKem1024P384;
 
 impl Algorithm for MlKem1024P384 {

@@ -4,9 +4,8 @@ use core::marker::PhantomData;
 
 use hpke_core::algorithm::kdf::Shake256;
 use hpke_core::kem::{Encapsulation, Kem, KemFor};
-use hpke_core::labeled::Domain;
 use hpke_core::primitive::{Implements, Provider, SendAndReceive, Xof};
-use hpke_core::{ByteArray, Entropy, Error, Secret};
+use hpke_core::{ByteArray, Domain, Entropy, Error, Secret};
 
 use crate::markers::{MlKem512, MlKem768, MlKem1024, MlKemParameters};
 use crate::primitive::{MlKem, check_encapsulation_key};

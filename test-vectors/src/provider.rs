@@ -1,6 +1,5 @@
 //! Finding out which algorithms a provider has.
 
-use hpke_kit::Error;
 use hpke_kit::dynamic::{Aead, Kdf, Kem, Suite};
 
 /// The algorithms of one provider. [`provider!`](crate::provider) finds them.
@@ -86,14 +85,9 @@ pub(crate) fn seals(suite: Suite) -> bool {
     !suite.aead().is_export_only()
 }
 
-/// Whether the suite's provider holds private keys. A KEM that panics here is given the benefit of
-/// the doubt, so that its cases run and report the panic.
+/// Whether the suite's provider holds private keys.
 pub(crate) fn receives(suite: Suite) -> bool {
-    let import = || suite.private_key(&vec![1; suite.private_key_len()]).err();
-    !matches!(
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(import)),
-        Ok(Some(Error::SendOnly))
-    )
+    suite.kem().can_receive()
 }
 
 /// The [`Algorithms`](crate::Algorithms) of a provider, which must be a concrete type.
@@ -151,13 +145,13 @@ pub mod probe {
         }
     }
 
-    impl<F: KdfFor<P>, P> Probe<F, P> {
+    impl<F: KdfFor<P>, P: 'static> Probe<F, P> {
         pub fn kdf(self) -> Found<Kdf> {
             Ok(Kdf::of::<F, P>())
         }
     }
 
-    impl<A: AeadFor<P>, P> Probe<A, P> {
+    impl<A: AeadFor<P>, P: 'static> Probe<A, P> {
         pub fn aead(self) -> Found<Aead> {
             Ok(Aead::of::<A, P>())
         }

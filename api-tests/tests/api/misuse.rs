@@ -19,7 +19,7 @@ fn each_misuse_fails_to_compile_for_its_own_reason() {
     // No backend with C in it, which would make the check slow.
     let mut manifest = format!(
         "[workspace]\n[package]\nname = 'misuse'\nedition = '2024'\n[dependencies.hpke-kit]\n\
-         path = {kit:?}\ndefault-features = false\nfeatures = ['rustcrypto', 'pq', 'std']\n"
+         path = {kit:?}\ndefault-features = false\nfeatures = ['rustcrypto', 'libcrux', 'std']\n"
     );
     let mut cases = Vec::new();
     for entry in fs::read_dir(here.join("tests/misuse")).unwrap() {

@@ -62,7 +62,7 @@ impl Candidate {
 pub(crate) struct Engine(Kernel);
 
 impl Engine {
-    /// Leaves no secret behind, other than in `job`.
+    /// Wipes the stack that the kernel used. The kernel wipes its vector registers.
     pub(crate) fn run(self, job: Job<'_>) {
         // Inlined here, the kernel's frame would lie above the part of the stack that is wiped.
         core::hint::black_box(self.0)(job);

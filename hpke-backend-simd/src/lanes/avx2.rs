@@ -19,6 +19,11 @@ pub(crate) fn detect() -> Option<Kernel> {
 fn run(job: Job<'_>) {
     kernel::run::<Radix25<Avx2>>(job);
     _mm256_zeroall();
+    // SAFETY: the whole build assumes this feature, and so may have used its further registers.
+    #[cfg(target_feature = "avx512vl")]
+    unsafe {
+        super::ifma::wipe_registers();
+    }
 }
 
 /// Its methods run only under `run` and the test, so only on a CPU with AVX2.

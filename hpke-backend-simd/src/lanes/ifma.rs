@@ -21,15 +21,18 @@ fn run(job: Job<'_>) {
     wipe_registers();
 }
 
-/// Little other code uses the upper sixteen registers, so a secret would stay there for long.
+/// Little other code uses the upper sixteen registers or the masks, so a secret would stay there for long.
 #[target_feature(enable = "avx512vl")]
 pub(super) fn wipe_registers() {
-    // SAFETY: writes only vector registers, which are all declared as clobbered.
+    // SAFETY: writes only vector and mask registers, which are all declared as clobbered.
     unsafe {
         asm!(
             "vzeroall",
             ".irp n,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31",
             r"vpxord xmm\n, xmm\n, xmm\n",
+            ".endr",
+            ".irp n,0,1,2,3,4,5,6,7",
+            r"kxorw k\n, k\n, k\n",
             ".endr",
             clobber_abi("sysv64"),
             options(nomem, nostack, preserves_flags),

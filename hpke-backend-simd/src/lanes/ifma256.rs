@@ -21,7 +21,10 @@ pub(crate) fn detect() -> Option<Kernel> {
 /// Slow under a hypervisor.
 pub(crate) fn pays_off() -> bool {
     const FAMILY_AND_MODEL: u32 = 0x0fff_0ff0;
-    __cpuid(0).ebx.to_le_bytes() == *b"Genu" && __cpuid(1).eax & FAMILY_AND_MODEL == 0x0006_06a0
+    // CPUID faults inside an enclave.
+    !cfg!(target_env = "sgx")
+        && __cpuid(0).ebx.to_le_bytes() == *b"Genu"
+        && __cpuid(1).eax & FAMILY_AND_MODEL == 0x0006_06a0
 }
 
 #[target_feature(enable = "avx512vl,avx512ifma")]

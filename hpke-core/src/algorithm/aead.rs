@@ -2,6 +2,7 @@
 
 use super::Algorithm;
 use crate::bytes::ByteArray;
+use crate::sealed::Sealed;
 
 /// `Nn` of every AEAD that seals.
 pub const NONCE_LEN: usize = 12;
@@ -11,8 +12,8 @@ pub const TAG_LEN: usize = 16;
 /// GCM's 32-bit block counter leaves 2^32 - 2 blocks for the message.
 const GCM_MAX_PLAINTEXT_LEN: u64 = (1 << 36) - 32;
 
-/// An AEAD marker.
-pub trait AeadAlgorithm: Algorithm {
+/// An AEAD marker. Only this crate has them.
+pub trait AeadAlgorithm: Algorithm + Sealed {
     /// `Nk` bytes, at most 32.
     type Key: ByteArray;
     /// The longest message, in bytes.
@@ -27,8 +28,10 @@ pub trait AeadAlgorithm: Algorithm {
 pub trait SealingAead: AeadAlgorithm {}
 
 /// AES-128-GCM.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Aes128Gcm;
+
+impl Sealed for Aes128Gcm {}
 
 impl Algorithm for Aes128Gcm {
     const ID: u16 = 0x0001;
@@ -43,8 +46,10 @@ impl AeadAlgorithm for Aes128Gcm {
 impl SealingAead for Aes128Gcm {}
 
 /// AES-256-GCM.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Aes256Gcm;
+
+impl Sealed for Aes256Gcm {}
 
 impl Algorithm for Aes256Gcm {
     const ID: u16 = 0x0002;
@@ -59,8 +64,10 @@ impl AeadAlgorithm for Aes256Gcm {
 impl SealingAead for Aes256Gcm {}
 
 /// ChaCha20-Poly1305.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ChaCha20Poly1305;
+
+impl Sealed for ChaCha20Poly1305 {}
 
 impl Algorithm for ChaCha20Poly1305 {
     const ID: u16 = 0x0003;
@@ -69,14 +76,17 @@ impl Algorithm for ChaCha20Poly1305 {
 
 impl AeadAlgorithm for ChaCha20Poly1305 {
     type Key = [u8; 32];
-    const MAX_PLAINTEXT_LEN: u64 = (1 << 38) - 64;
+    // One block short of RFC 8439's limit, which AWS-LC refuses and RustCrypto panics near.
+    const MAX_PLAINTEXT_LEN: u64 = (1 << 38) - 128;
 }
 
 impl SealingAead for ChaCha20Poly1305 {}
 
 /// No AEAD: the suite only exports secrets. Every provider has it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ExportOnly;
+
+impl Sealed for ExportOnly {}
 
 impl Algorithm for ExportOnly {
     const ID: u16 = 0xFFFF;

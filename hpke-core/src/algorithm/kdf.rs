@@ -2,9 +2,10 @@
 
 use super::Algorithm;
 use crate::bytes::ByteArray;
+use crate::sealed::Sealed;
 
-/// A KDF marker.
-pub trait KdfAlgorithm: Algorithm {
+/// A KDF marker. Only this crate has them.
+pub trait KdfAlgorithm: Algorithm + Sealed {
     /// `Nh` bytes, at most 64.
     type Output: ByteArray;
 }
@@ -17,8 +18,10 @@ pub trait KdfAlgorithm: Algorithm {
 pub trait TwoStageKdf: KdfAlgorithm {}
 
 /// HKDF with SHA-256.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct HkdfSha256;
+
+impl Sealed for HkdfSha256 {}
 
 impl Algorithm for HkdfSha256 {
     const ID: u16 = 0x0001;
@@ -32,8 +35,10 @@ impl KdfAlgorithm for HkdfSha256 {
 impl TwoStageKdf for HkdfSha256 {}
 
 /// HKDF with SHA-384.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct HkdfSha384;
+
+impl Sealed for HkdfSha384 {}
 
 impl Algorithm for HkdfSha384 {
     const ID: u16 = 0x0002;
@@ -47,8 +52,10 @@ impl KdfAlgorithm for HkdfSha384 {
 impl TwoStageKdf for HkdfSha384 {}
 
 /// HKDF with SHA-512.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct HkdfSha512;
+
+impl Sealed for HkdfSha512 {}
 
 impl Algorithm for HkdfSha512 {
     const ID: u16 = 0x0003;
@@ -62,8 +69,10 @@ impl KdfAlgorithm for HkdfSha512 {
 impl TwoStageKdf for HkdfSha512 {}
 
 /// SHAKE128, a one-stage KDF.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shake128;
+
+impl Sealed for Shake128 {}
 
 impl Algorithm for Shake128 {
     const ID: u16 = 0x0010;
@@ -75,8 +84,10 @@ impl KdfAlgorithm for Shake128 {
 }
 
 /// SHAKE256, a one-stage KDF.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shake256;
+
+impl Sealed for Shake256 {}
 
 impl Algorithm for Shake256 {
     const ID: u16 = 0x0011;
@@ -88,8 +99,10 @@ impl KdfAlgorithm for Shake256 {
 }
 
 /// TurboSHAKE128 with domain byte 0x1F, a one-stage KDF.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TurboShake128;
+
+impl Sealed for TurboShake128 {}
 
 impl Algorithm for TurboShake128 {
     const ID: u16 = 0x0012;
@@ -101,8 +114,10 @@ impl KdfAlgorithm for TurboShake128 {
 }
 
 /// TurboSHAKE256 with domain byte 0x1F, a one-stage KDF.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TurboShake256;
+
+impl Sealed for TurboShake256 {}
 
 impl Algorithm for TurboShake256 {
     const ID: u16 = 0x0013;

@@ -36,7 +36,7 @@ pub trait Curve: KemAlgorithm<Enc = <Self as KemAlgorithm>::PublicKey> {
 }
 
 /// DHKEM(X25519, HKDF-SHA256).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct X25519;
 
 impl Algorithm for X25519 {
@@ -59,7 +59,7 @@ impl Curve for X25519 {
 impl AuthKem for X25519 {}
 
 /// DHKEM(X448, HKDF-SHA512).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct X448;
 
 impl Algorithm for X448 {
@@ -82,7 +82,7 @@ impl Curve for X448 {
 impl AuthKem for X448 {}
 
 /// DHKEM(P-256, HKDF-SHA256).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct P256;
 
 impl Algorithm for P256 {
@@ -107,7 +107,7 @@ impl Curve for P256 {
 impl AuthKem for P256 {}
 
 /// DHKEM(P-384, HKDF-SHA384).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct P384;
 
 impl Algorithm for P384 {
@@ -133,7 +133,7 @@ impl Curve for P384 {
 impl AuthKem for P384 {}
 
 /// DHKEM(P-521, HKDF-SHA512).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct P521;
 
 impl Algorithm for P521 {
@@ -159,7 +159,7 @@ impl Curve for P521 {
 impl AuthKem for P521 {}
 
 /// DHKEM(secp256k1, HKDF-SHA256).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Secp256k1;
 
 impl Algorithm for Secp256k1 {

@@ -17,7 +17,7 @@ pub(super) type Nonce = [u8; NONCE_LEN];
 type BodyAndTag<'a> = (&'a [u8], &'a [u8; TAG_LEN]);
 
 /// The authentication tag of a message sealed in place. It dereferences to `[u8]`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Tag([u8; TAG_LEN]);
 
 impl Deref for Tag {

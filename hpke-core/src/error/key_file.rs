@@ -3,7 +3,7 @@
 use core::fmt;
 
 /// Why a key file could not be read or written. Holds nothing from the file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum KeyFileError {
     /// The input is larger than 1 MiB.

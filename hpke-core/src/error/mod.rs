@@ -9,7 +9,7 @@ pub use key_file::KeyFileError;
 pub use stream::StreamError;
 
 /// Why a call failed. No variant holds a secret.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Error {
     /// An input that has exactly one valid length has another.
@@ -82,7 +82,7 @@ pub enum Error {
         id: u16,
         /// Its name.
         name: &'static str,
-        /// The features of `hpke-kit` that supply it.
+        /// The features of `hpke-kit` that supply it, in words that may change.
         features: &'static str,
     },
     /// The key belongs to another KEM than the suite's.
@@ -115,7 +115,7 @@ pub enum Error {
 }
 
 /// The input or output that a length error is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Field {
     /// A serialized public key.
@@ -151,7 +151,7 @@ pub enum Field {
 }
 
 /// One of HPKE's three registries of algorithms.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AlgorithmKind {
     /// Key encapsulation mechanisms.

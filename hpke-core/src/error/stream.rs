@@ -3,7 +3,7 @@
 use core::fmt;
 
 /// A fault in a stream's framing. A chunk that fails authentication is a failed open instead.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum StreamError {
     /// The input ended before the final chunk: it was cut, or its writer was never finished.

@@ -49,7 +49,8 @@ impl<K: KemFor<P>, P> fmt::Debug for PublicKey<K, P> {
 
 /// A private key of the KEM `K`, expanded by the provider `P`, with its public key.
 ///
-/// It is wiped on drop, compares in constant time and prints only its public half.
+/// It is wiped on drop, compares in constant time and prints only its public half. It is not
+/// `Clone`: share it by reference or in an `Arc`.
 pub struct PrivateKey<K: KemFor<P>, P> {
     pub(super) bytes: Secret<K::PrivateKey>,
     pub(super) expanded: <K::Kem as Kem<K>>::PrivateKey,

@@ -3,10 +3,9 @@
 mod checked_dh;
 mod dhkem;
 mod keys;
-pub mod ops;
+pub(crate) mod ops;
 mod traits;
 
 pub use checked_dh::CheckedDh;
-pub use dhkem::DhKem;
 pub use keys::{Enc, PrivateKey, PublicKey};
 pub use traits::{Encapsulation, Kem, KemFor};

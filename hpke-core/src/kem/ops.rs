@@ -17,10 +17,10 @@ use crate::results;
 use crate::secret::Secret;
 
 /// The shared secret of the KEM `K`.
-pub type SharedSecret<K> = Secret<<K as KemAlgorithm>::SharedSecret>;
+pub(crate) type SharedSecret<K> = Secret<<K as KemAlgorithm>::SharedSecret>;
 
 /// `enc` and the shared secret inside it.
-pub type Encapsulated<K> = (Enc<K>, SharedSecret<K>);
+pub(crate) type Encapsulated<K> = (Enc<K>, SharedSecret<K>);
 
 /// `DeserializePublicKey`.
 pub fn public_key<K: KemFor<P>, P>(bytes: &[u8]) -> Result<PublicKey<K, P>, Error> {

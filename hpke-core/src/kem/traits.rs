@@ -7,6 +7,7 @@ use core::marker::PhantomData;
 use crate::algorithm::kem::KemAlgorithm;
 use crate::entropy::{Entropy, Generator, Provided};
 use crate::error::Error;
+use crate::primitive::Role;
 use crate::secret::Secret;
 
 /// A KEM that can be built from the provider `P`'s primitives.
@@ -31,8 +32,8 @@ pub trait Kem<K: KemAlgorithm>: 'static {
     type PublicKey: AsRef<[u8]> + Clone + Send + Sync + 'static;
     /// A private key, ready to use. It should wipe itself on drop.
     type PrivateKey: Send + Sync + 'static;
-    /// [`SendAndReceive`](crate::primitive::SendAndReceive) or [`SendOnly`](crate::primitive::SendOnly).
-    type Role;
+    /// Whether it holds private keys.
+    type Role: Role;
     /// The randomness for the calls that take none.
     type Generator: Generator;
     /// The library behind each of the KEM's primitives.
@@ -106,7 +107,7 @@ pub trait Kem<K: KemAlgorithm>: 'static {
         Err(Error::NotDhKem { kem_id: K::ID })
     }
 
-    /// [`encap`](Self::encap) to each of at most 64 recipients: one result each, in order.
+    /// [`encap`](Self::encap) to each recipient: one result each, in order.
     #[cfg(feature = "alloc")]
     fn encap_batch(recipients: &[&Self::PublicKey]) -> Vec<Result<Encapsulation<K>, Error>> {
         recipients
@@ -115,7 +116,7 @@ pub trait Kem<K: KemAlgorithm>: 'static {
             .collect()
     }
 
-    /// [`decap`](Self::decap) of each of at most 64 `encs`: one result each, in order.
+    /// [`decap`](Self::decap) of each `enc`: one result each, in order.
     #[cfg(feature = "alloc")]
     fn decap_batch(
         recipient: (&Self::PrivateKey, &Self::PublicKey),

@@ -99,13 +99,14 @@ pub trait Cipher: Send + Sync {
     }
 }
 
-/// An AEAD that the provider `P` has.
+/// An AEAD that the provider `P` has. It follows from [`Provider`].
 #[diagnostic::on_unimplemented(
     message = "the provider `{P}` has no implementation of `{Self}`",
     note = "hpke-kit's `rustcrypto` feature supplies every AEAD, as do `aws-lc` and `ring`"
 )]
 pub trait AeadFor<P>: AeadAlgorithm {
     /// The provider's implementation.
+    #[doc(hidden)]
     type Cipher: Aead<Self>;
 }
 

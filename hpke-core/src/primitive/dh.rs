@@ -4,8 +4,8 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::Implements;
 use super::scalar::random_scalar;
+use super::{Implements, Role};
 use crate::algorithm::kem::{Curve, KemAlgorithm};
 use crate::bytes::Hex;
 use crate::entropy::Generator;
@@ -21,10 +21,10 @@ pub trait Dh<C: Curve>: Implements<C> {
     type PublicKey: Clone + Send + Sync + 'static;
     /// A private key as the library holds it. It should wipe itself on drop.
     type PrivateKey: Send + Sync + 'static;
-    /// [`SendAndReceive`], or [`SendOnly`] for a library that has only one-use keys. Such a library
-    /// answers [`private_key`](Self::private_key) with [`Error::SendOnly`] and overrides
+    /// A library that has only one-use keys is [`SendOnly`](super::SendOnly). It answers
+    /// [`private_key`](Self::private_key) with [`Error::SendOnly`] and overrides
     /// [`agree_once`](Self::agree_once).
-    type Role;
+    type Role: Role;
     /// The randomness for new keys.
     type Generator: Generator;
 
@@ -52,7 +52,7 @@ pub trait Dh<C: Curve>: Implements<C> {
         Ok((public.bytes, Self::agree(&key, peer)?))
     }
 
-    /// [`agree`](Self::agree) with each of at most 64 peers: one result each, in order.
+    /// [`agree`](Self::agree) with each peer: one result each, in order.
     #[cfg(feature = "alloc")]
     fn agree_batch(
         key: &Self::PrivateKey,
@@ -61,8 +61,8 @@ pub trait Dh<C: Curve>: Implements<C> {
         peers.iter().map(|peer| Self::agree(key, peer)).collect()
     }
 
-    /// [`agree_once`](Self::agree_once), with a key of its own for each of at most 64 peers: one
-    /// result each, in order.
+    /// [`agree_once`](Self::agree_once), with a key of its own for each peer: one result each,
+    /// in order.
     #[cfg(feature = "alloc")]
     fn agree_once_batch(peers: &[&Point<C, Self::PublicKey>]) -> Vec<Result<Agreement<C>, Error>> {
         peers.iter().map(|peer| Self::agree_once(peer)).collect()
@@ -115,20 +115,3 @@ impl<C: Curve, Parsed> fmt::Debug for Point<C, Parsed> {
         f.debug_tuple("Point").field(&Hex(self.as_ref())).finish()
     }
 }
-
-/// The role of an implementation that holds private keys.
-#[derive(Debug)]
-pub enum SendAndReceive {}
-
-/// The role of an implementation that has only one-use keys.
-#[derive(Debug)]
-pub enum SendOnly {}
-
-/// The bound on every call that needs a private key.
-#[diagnostic::on_unimplemented(
-    message = "this provider can only send: it cannot hold a private key",
-    note = "ring has only one-use keys; add hpke-kit's `rustcrypto` or `aws-lc` feature and use `DefaultProvider`"
-)]
-pub trait CanReceive {}
-
-impl CanReceive for SendAndReceive {}

@@ -3,11 +3,13 @@
 mod aead;
 mod dh;
 mod hash;
+mod role;
 pub(crate) mod scalar;
 
-pub use aead::{Aead, AeadFor, Cipher, NoCipher};
-pub use dh::{Agreement, CanReceive, Dh, Point, SendAndReceive, SendOnly};
+pub use aead::{Aead, AeadFor, Cipher};
+pub use dh::{Agreement, Dh, Point};
 pub use hash::{Hmac, Xof};
+pub use role::{CanReceive, Role, SendAndReceive, SendOnly};
 
 use crate::algorithm::Algorithm;
 

@@ -6,11 +6,10 @@ mod psk;
 mod traits;
 mod two_stage;
 
-pub use inputs::Inputs;
-pub use one_stage::OneStage;
+pub(crate) use inputs::Inputs;
 pub use psk::Psk;
-pub use traits::{KdfFor, KeySchedule, Outputs};
-pub use two_stage::TwoStage;
+pub(crate) use traits::Outputs;
+pub use traits::{KdfFor, KeySchedule};
 
 /// The largest `Nh` of any KDF.
 pub const MAX_HASH_LEN: usize = 64;

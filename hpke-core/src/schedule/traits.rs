@@ -6,17 +6,20 @@ use crate::algorithm::kdf::KdfAlgorithm;
 use crate::error::Error;
 use crate::labeled::Domain;
 
-/// A KDF that the provider `P` has.
+/// A KDF that the provider `P` has. It follows from [`Provider`](crate::primitive::Provider).
 #[diagnostic::on_unimplemented(
     message = "the provider `{P}` has no implementation of `{Self}`",
     note = "hpke-kit's `rustcrypto` feature supplies every KDF, and `aws-lc` all but TurboSHAKE"
 )]
 pub trait KdfFor<P>: KdfAlgorithm {
     /// The key schedule over the provider's implementation.
+    #[doc(hidden)]
     type Schedule: KeySchedule + 'static;
     /// The one value of that type.
+    #[doc(hidden)]
     const SCHEDULE: &'static Self::Schedule;
     /// The library behind it.
+    #[doc(hidden)]
     const LIBRARY: &'static str;
 }
 

@@ -24,6 +24,7 @@ use crate::schedule::Psk;
 /// A suite with its `info` and any PSK, from [`Suite::with_info`](crate::Suite::with_info).
 ///
 /// Keep one and share it between threads: with HKDF, `info` is hashed only once.
+#[must_use = "`with_psk` returns a new `Hpke`, and leaves the old one without the PSK"]
 pub struct Hpke<'a, S: AnySuite>(Setup<'a, Typed<S>>);
 
 type NewSender<S> = Result<(Enc<<S as AnySuite>::Kem>, Sender<S>), Error>;

@@ -2,11 +2,12 @@
 
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
+use core::fmt;
 use core::marker::PhantomData;
 
 use super::hpke::Hpke;
 use super::libraries::Libraries;
-use super::traits::{AnySuite, PrivateKeyOf, PublicKeyOf, sealed};
+use super::traits::{AnySuite, PrivateKeyOf, PublicKeyOf};
 use crate::algorithm::aead::AeadAlgorithm;
 #[cfg(feature = "alloc")]
 use crate::algorithm::aead::SealingAead;
@@ -20,16 +21,31 @@ use crate::kem::ops::{Encapsulated, SharedSecret};
 use crate::kem::{Kem, KemFor};
 use crate::primitive::{AeadFor, CanReceive};
 use crate::schedule::KdfFor;
+use crate::sealed::Sealed;
 use crate::secret::Secret;
 
 /// The KEM `K`, the KDF `F` and the AEAD `A`, on the provider `P`. It is used as a type only.
-#[derive(Debug)]
 pub struct Suite<K, F, A, P>(Unowned<(K, F, A, P)>);
 
 /// Keeps a suite `Send` and `Sync` whatever its provider is.
 type Unowned<T> = PhantomData<fn() -> T>;
 
-impl<K, F, A, P> sealed::Sealed for Suite<K, F, A, P> {}
+// By hand, so that a type that is generic over a suite can derive these whatever the provider is.
+impl<K, F, A, P> Clone for Suite<K, F, A, P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<K, F, A, P> Copy for Suite<K, F, A, P> {}
+
+impl<K, F, A, P> fmt::Debug for Suite<K, F, A, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Suite")
+    }
+}
+
+impl<K, F, A, P> Sealed for Suite<K, F, A, P> {}
 
 impl<K: KemFor<P>, F: KdfFor<P>, A: AeadFor<P>, P: 'static> AnySuite for Suite<K, F, A, P> {
     type Kem = K;
@@ -297,7 +313,7 @@ impl<K, F, A, P> Suite<K, F, A, P> {
     /// # let (enc, ciphertext) = App::with_info(b"")?.seal(secret.public_key(), b"", b"hello")?;
     /// # let public = secret.public_key();
     /// # let device_dh = |enc: &[u8]| x25519_dalek::x25519(*secret.to_bytes().array(), enc.try_into().unwrap());
-    /// App::public_key(&enc)?; // Refuse an invalid point before the device sees it.
+    /// App::public_key(&enc)?; // Refuse an invalid point, as `InvalidPublicKey`, before the device sees it.
     /// let shared_secret = App::decap_from_dh(public, &enc, &device_dh(&enc))?;
     /// let mut receiver = App::with_info(b"")?.receiver_from_secret(&shared_secret)?;
     /// assert_eq!(receiver.open(b"", &ciphertext)?, b"hello");

@@ -3,7 +3,7 @@
 use core::fmt;
 
 /// The libraries behind a suite. It prints as `KEM: AWS-LC + RustCrypto, KDF: RustCrypto, AEAD: AWS-LC`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Libraries {
     /// One name for each primitive in the KEM: the curve and then its HKDF, or ML-KEM and then any curve.
@@ -14,11 +14,9 @@ pub struct Libraries {
     pub aead: &'static str,
 }
 
-impl Libraries {
-    #[doc(hidden)]
-    pub const fn new(kem: &'static [&'static str], kdf: &'static str, aead: &'static str) -> Self {
-        Self { kem, kdf, aead }
-    }
+/// Not a method, so that programs cannot make one and it can gain fields.
+pub fn libraries(kem: &'static [&'static str], kdf: &'static str, aead: &'static str) -> Libraries {
+    Libraries { kem, kdf, aead }
 }
 
 impl fmt::Display for Libraries {

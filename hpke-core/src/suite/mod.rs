@@ -2,7 +2,7 @@
 
 mod hpke;
 mod inherent;
-mod libraries;
+pub(crate) mod libraries;
 mod receiver;
 mod sender;
 mod traits;

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use super::hpke::Hpke;
-use super::libraries::Libraries;
+use super::libraries::{Libraries, libraries};
 use super::typed::Typed;
 use crate::algorithm::Algorithm;
 use crate::algorithm::aead::SealingAead;
@@ -19,8 +19,9 @@ use crate::entropy::{Entropy, Generator};
 use crate::error::Error;
 use crate::kem::ops::{self, Encapsulated, SharedSecret};
 use crate::kem::{Kem, KemFor, PrivateKey, PublicKey};
-use crate::primitive::{AeadFor, CanReceive, Implements};
+use crate::primitive::{AeadFor, CanReceive, Implements, Role};
 use crate::schedule::{KdfFor, KeySchedule};
+use crate::sealed::Sealed;
 use crate::secret::Secret;
 
 pub(super) type PublicKeyOf<S> = PublicKey<<S as AnySuite>::Kem, <S as AnySuite>::Provider>;
@@ -50,13 +51,9 @@ pub trait CipherSuite: AnySuite<Aead: SealingAead, Role: CanReceive> {}
 
 impl<S: AnySuite<Aead: SealingAead, Role: CanReceive>> CipherSuite for S {}
 
-pub(super) mod sealed {
-    pub trait Sealed {}
-}
-
 /// Any [`Suite`](crate::Suite) whose provider has its algorithms, even one that only exports or
 /// only sends. Each call is documented on `Suite`, where it needs no import.
-pub trait AnySuite: sealed::Sealed + Sized + Send + Sync + 'static {
+pub trait AnySuite: Sealed + Sized + Send + Sync + 'static {
     /// The KEM's marker.
     type Kem: KemFor<Self::Provider>;
     /// The KDF's marker.
@@ -66,7 +63,7 @@ pub trait AnySuite: sealed::Sealed + Sized + Send + Sync + 'static {
     /// The provider.
     type Provider: 'static;
     /// Whether the provider holds private keys. `Role: CanReceive` says that it does.
-    type Role;
+    type Role: Role;
 
     /// The KEM's code point.
     const KEM_ID: u16 = Self::Kem::ID;
@@ -94,7 +91,7 @@ pub trait AnySuite: sealed::Sealed + Sized + Send + Sync + 'static {
     /// [`Suite::libraries`](crate::Suite::libraries).
     #[inline]
     fn libraries() -> Libraries {
-        Libraries::new(
+        libraries(
             <KemOf<Self> as Kem<Self::Kem>>::LIBRARIES,
             <Self::Kdf as KdfFor<Self::Provider>>::LIBRARY,
             <<Self::Aead as AeadFor<Self::Provider>>::Cipher as Implements<Self::Aead>>::LIBRARY,

@@ -5,11 +5,10 @@ use core::fmt;
 use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 
-use hpke_core::context::Parameters;
+use hpke_core::internal::{KeySchedule, Parameters};
 use hpke_core::kem::KemFor;
-use hpke_core::primitive::{self, AeadFor, Cipher, Implements};
-use hpke_core::schedule::{KdfFor, KeySchedule};
-use hpke_core::{ByteArray, Error, Field};
+use hpke_core::primitive::{self, AeadFor, Cipher, Implements, Role};
+use hpke_core::{ByteArray, Error, Field, KdfFor};
 
 use super::erased_kem::{Erased, ErasedKem};
 use super::keys::{PrivateKey, PublicKey};
@@ -27,6 +26,7 @@ pub(super) struct KemEntry {
     enc_len: usize,
     shared_secret_len: usize,
     auth: bool,
+    can_receive: bool,
     pub(super) ops: &'static dyn ErasedKem,
 }
 
@@ -56,6 +56,11 @@ impl Kem {
         self.0.auth
     }
 
+    /// Whether its provider holds private keys. If not, calls that need one give [`Error::SendOnly`].
+    pub fn can_receive(self) -> bool {
+        self.0.can_receive
+    }
+
     /// [`Suite::public_key`](super::Suite::public_key), for a key that arrives before its KDF and AEAD.
     pub fn public_key(self, bytes: &[u8]) -> Result<PublicKey, Error> {
         self.0.ops.public_key(bytes)
@@ -66,7 +71,7 @@ impl Kem {
         self.0.ops.private_key(bytes)
     }
 
-    #[doc(hidden)] // For the conformance kit, which finds algorithms one at a time.
+    /// The KEM `K` on the provider `P`, for [`Suite::new`](super::Suite::new).
     pub const fn of<K: KemFor<P>, P: 'static>() -> Self {
         Self(
             &const {
@@ -79,6 +84,7 @@ impl Kem {
                     enc_len: K::Enc::LEN,
                     shared_secret_len: K::SharedSecret::LEN,
                     auth: <K::Kem as hpke_core::kem::Kem<K>>::AUTH,
+                    can_receive: <K::Kem as hpke_core::kem::Kem<K>>::Role::CAN_RECEIVE,
                     ops: &Erased::<K, P>(PhantomData),
                 }
             },
@@ -104,8 +110,8 @@ impl Kdf {
         self.0.schedule.is_two_stage()
     }
 
-    #[doc(hidden)] // For the conformance kit, which finds algorithms one at a time.
-    pub const fn of<F: KdfFor<P>, P>() -> Self {
+    /// The KDF `F` on the provider `P`, for [`Suite::new`](super::Suite::new).
+    pub const fn of<F: KdfFor<P>, P: 'static>() -> Self {
         Self(
             &const {
                 KdfEntry {
@@ -140,8 +146,8 @@ impl Aead {
         self.0.parameters.require_sealing().is_err()
     }
 
-    #[doc(hidden)] // For the conformance kit, which finds algorithms one at a time.
-    pub const fn of<A: AeadFor<P>, P>() -> Self {
+    /// The AEAD `A` on the provider `P`, for [`Suite::new`](super::Suite::new).
+    pub const fn of<A: AeadFor<P>, P: 'static>() -> Self {
         Self(
             &const {
                 AeadEntry {

@@ -3,8 +3,8 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use hpke_core::Error;
-use hpke_core::context::{Context, Tag};
+use hpke_core::internal::Context;
+use hpke_core::{Error, Tag};
 
 use super::suite::{Runtime, Suite};
 

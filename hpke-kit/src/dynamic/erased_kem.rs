@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
+use hpke_core::internal::{ops, results};
 use hpke_core::kem::KemFor;
-use hpke_core::kem::ops::{self, Encapsulated};
-use hpke_core::{Entropy, Error, SecretBytes, results};
+use hpke_core::{Entropy, Error, SecretBytes};
 
 use super::keys::{Enc, PrivateKey, PublicKey};
 
@@ -131,8 +131,6 @@ impl<K: KemFor<P>, P: 'static> ErasedKem for Erased<K, P> {
     }
 }
 
-fn erase<K: hpke_core::algorithm::kem::KemAlgorithm>(
-    (enc, shared_secret): &Encapsulated<K>,
-) -> (Enc, SecretBytes) {
+fn erase((enc, shared_secret): &(impl AsRef<[u8]>, impl AsRef<[u8]>)) -> (Enc, SecretBytes) {
     (Enc(enc.as_ref().into()), shared_secret.as_ref().into())
 }

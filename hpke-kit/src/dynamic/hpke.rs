@@ -3,10 +3,8 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use hpke_core::batch::{self, Sealed};
-use hpke_core::context::Setup;
-use hpke_core::schedule::Psk;
-use hpke_core::{Entropy, Error};
+use hpke_core::internal::{Setup, batch};
+use hpke_core::{Entropy, Error, Psk};
 
 use super::contexts::{Receiver, Sender};
 use super::erased_kem::ErasedKem;
@@ -18,6 +16,7 @@ use super::suite::{Runtime, Suite};
 /// Sealing or opening in an export-only suite gives [`Error::ExportOnly`], and an `auth_` call on a
 /// KEM without that mode gives [`Error::AuthUnsupported`].
 #[derive(Clone)]
+#[must_use = "`with_psk` returns a new `Hpke`, and leaves the old one without the PSK"]
 pub struct Hpke(Setup<'static, Runtime>);
 
 impl Hpke {
@@ -39,7 +38,12 @@ impl Hpke {
 
     /// As the typed [`seal`](hpke_core::Hpke::seal).
     #[inline]
-    pub fn seal(&self, recipient: &PublicKey, aad: &[u8], plaintext: &[u8]) -> Sealed<Enc> {
+    pub fn seal(
+        &self,
+        recipient: &PublicKey,
+        aad: &[u8],
+        plaintext: &[u8],
+    ) -> Result<(Enc, Vec<u8>), Error> {
         let (enc, shared_secret) = self.suite().encap(recipient)?;
         Ok((enc, self.0.seal(&shared_secret, aad, plaintext)?))
     }
@@ -124,7 +128,7 @@ impl Hpke {
     pub fn seal_batch<'k>(
         &self,
         items: impl IntoIterator<Item = (&'k PublicKey, impl AsRef<[u8]>, impl AsRef<[u8]>)>,
-    ) -> Vec<Sealed<Enc>> {
+    ) -> Vec<Result<(Enc, Vec<u8>), Error>> {
         batch::seal(&self.0, items, |recipients| {
             self.kem().encap_batch(recipients)
         })

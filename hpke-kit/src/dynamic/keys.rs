@@ -6,7 +6,8 @@ use core::fmt;
 use core::hash::{Hash, Hasher};
 use core::ops::Deref;
 
-use hpke_core::kem::{self as typed, KemFor, ops};
+use hpke_core::internal::ops;
+use hpke_core::kem::{self as typed, KemFor};
 use hpke_core::{Error, SecretBytes};
 
 /// A validated public key of any KEM. `as_ref` gives its bytes.

@@ -37,10 +37,10 @@ const KEMS: &[Row<Kem>] = rows! { Kem in kem;
     feature = "rustcrypto", "rustcrypto":
         0x0021 "X448" X448;
     all(feature = "pq", any(feature = "aws-lc", feature = "rustcrypto", feature = "libcrux")),
-    "pq, with aws-lc or rustcrypto,":
+    "pq and either aws-lc or rustcrypto":
         0x0040 "ML-KEM-512" MlKem512, 0x0041 "ML-KEM-768" MlKem768, 0x0042 "ML-KEM-1024" MlKem1024;
     all(feature = "pq", any(feature = "aws-lc", feature = "rustcrypto", all(feature = "libcrux", feature = "ring"))),
-    "pq, with aws-lc or rustcrypto,":
+    "pq and either aws-lc or rustcrypto":
         0x647a "X-Wing" XWing, 0x0050 "MLKEM768-P256" MlKem768P256, 0x0051 "MLKEM1024-P384" MlKem1024P384;
 };
 

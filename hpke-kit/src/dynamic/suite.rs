@@ -5,11 +5,9 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::str::FromStr;
 
-use hpke_core::context::{self, Parameters, Symmetric};
-use hpke_core::labeled::Domain;
+use hpke_core::internal::{self, KeySchedule, MAX_HASH_LEN, Parameters, Symmetric};
 use hpke_core::primitive::Cipher;
-use hpke_core::schedule::{KeySchedule, MAX_HASH_LEN};
-use hpke_core::{AnySuite, Entropy, Error, Libraries, SecretBytes};
+use hpke_core::{AnySuite, Domain, Entropy, Error, Libraries, SecretBytes};
 
 use super::algorithms::{Aead, Kdf, Kem};
 use super::hpke::Hpke;
@@ -29,7 +27,7 @@ pub struct Suite {
 impl Suite {
     /// The suite of these three algorithms.
     #[inline]
-    pub fn new(kem: Kem, kdf: Kdf, aead: Aead) -> Self {
+    pub const fn new(kem: Kem, kdf: Kdf, aead: Aead) -> Self {
         Self { kem, kdf, aead }
     }
 
@@ -57,7 +55,7 @@ impl Suite {
     /// assert_eq!((suite.kem_id(), suite.libraries().aead), (0x0010, "RustCrypto"));
     /// ```
     #[inline]
-    pub fn of<S: AnySuite>() -> Self {
+    pub const fn of<S: AnySuite>() -> Self {
         Self::new(
             Kem::of::<S::Kem, S::Provider>(),
             Kdf::of::<S::Kdf, S::Provider>(),
@@ -152,7 +150,7 @@ impl Suite {
     /// As the typed [`libraries`](hpke_core::Suite::libraries).
     #[inline]
     pub fn libraries(self) -> Libraries {
-        Libraries::new(
+        internal::libraries(
             self.kem.0.libraries,
             self.kdf.0.library,
             self.aead.0.library,
@@ -251,7 +249,7 @@ impl Suite {
         aad: &[u8],
         plaintext: &[u8],
     ) -> Result<Vec<u8>, Error> {
-        context::aead_seal(Runtime(self), key, nonce, aad, plaintext)
+        internal::aead_seal(Runtime(self), key, nonce, aad, plaintext)
     }
 
     /// As the typed [`aead_open`](hpke_core::Suite::aead_open).
@@ -263,7 +261,7 @@ impl Suite {
         aad: &[u8],
         ciphertext: &[u8],
     ) -> Result<Vec<u8>, Error> {
-        context::aead_open(Runtime(self), key, nonce, aad, ciphertext)
+        internal::aead_open(Runtime(self), key, nonce, aad, ciphertext)
     }
 }
 

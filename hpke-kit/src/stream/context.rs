@@ -5,7 +5,7 @@ use hpke_core::{AnySuite, Receiver, Sender};
 
 use crate::Error;
 
-/// A sending context: a typed or a dynamic `Sender`, or a `&mut` to one.
+/// A sending context: a typed or a dynamic `Sender`, or a `&mut` or a `Box` of one.
 ///
 /// Implement it to put a stream over other keys, such as those of a chunked OHTTP response.
 pub trait Seal {
@@ -14,7 +14,7 @@ pub trait Seal {
     fn seal_chunk(&mut self, aad: &[u8], plaintext: &[u8], out: &mut [u8]) -> Result<(), Error>;
 }
 
-/// A receiving context: a typed or a dynamic `Receiver`, or a `&mut` to one.
+/// A receiving context: a typed or a dynamic `Receiver`, or a `&mut` or a `Box` of one.
 pub trait Open {
     /// Opens the next message. `out` is exactly as long as `ciphertext` less its 16-byte tag.
     /// A failure must leave no plaintext in `out`, which may be the buffer of a reader's caller.
@@ -28,6 +28,20 @@ impl<C: Seal + ?Sized> Seal for &mut C {
 }
 
 impl<C: Open + ?Sized> Open for &mut C {
+    fn open_chunk(&mut self, aad: &[u8], ciphertext: &[u8], out: &mut [u8]) -> Result<(), Error> {
+        C::open_chunk(self, aad, ciphertext, out)
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<C: Seal + ?Sized> Seal for alloc::boxed::Box<C> {
+    fn seal_chunk(&mut self, aad: &[u8], plaintext: &[u8], out: &mut [u8]) -> Result<(), Error> {
+        C::seal_chunk(self, aad, plaintext, out)
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<C: Open + ?Sized> Open for alloc::boxed::Box<C> {
     fn open_chunk(&mut self, aad: &[u8], ciphertext: &[u8], out: &mut [u8]) -> Result<(), Error> {
         C::open_chunk(self, aad, ciphertext, out)
     }

@@ -46,6 +46,16 @@ impl<C: Open, R: Read> Reader<C, R> {
         }
     }
 
+    /// The source.
+    pub fn get_ref(&self) -> &R {
+        &self.chunks.source
+    }
+
+    /// The source, for example to set a timeout. Reading from it damages the stream.
+    pub fn get_mut(&mut self) -> &mut R {
+        &mut self.chunks.source
+    }
+
     /// Opens the next chunk into `out` and returns its length or, if it does not fit there,
     /// opens it into `self.plaintext` and returns zero.
     fn open_next(&mut self, out: &mut [u8]) -> io::Result<usize> {

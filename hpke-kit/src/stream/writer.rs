@@ -46,6 +46,16 @@ impl<C: Seal, W: Write> Writer<C, W> {
         }
     }
 
+    /// The sink.
+    pub fn get_ref(&self) -> &W {
+        &self.sink
+    }
+
+    /// The sink, for example to set a timeout. Writing to it damages the stream.
+    pub fn get_mut(&mut self) -> &mut W {
+        &mut self.sink
+    }
+
     /// Writes the final chunk, flushes the sink and returns it.
     pub fn finish(mut self) -> io::Result<W> {
         self.try_finish()?;
