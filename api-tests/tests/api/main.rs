@@ -1,10 +1,12 @@
 //! The public API's behaviour on every provider. One binary, because linking is slow.
 
+mod aws_lc;
 mod contexts;
 mod failing_parts;
 mod faults;
-mod load;
 mod misuse;
+mod primitives;
 mod runtime_suites;
 mod secrecy;
 mod support;
+mod threads;
