@@ -23,6 +23,8 @@ const STEPS: &[(&str, &str)] = &[
     ("interop", "xtask interop"),
     ("gate", "xtask bench --check"),
     ("ct", "xtask ct"),
+    ("memcheck", "xtask memcheck"),
+    ("fuzz", "xtask fuzz --seconds 3"),
     ("cross", "xtask cross"),
     ("package", "xtask package"),
 ];

@@ -5,8 +5,10 @@ mod ci;
 mod cross;
 mod ct;
 mod features;
+mod fuzz;
 mod interop;
 mod key_files;
+mod memcheck;
 mod package;
 mod recipes;
 mod shell;
@@ -48,6 +50,16 @@ const COMMANDS: &[Command] = &[
         "ct",
         "constant-time checks; --million compares the vector X25519 with AWS-LC",
         ct::run,
+    ),
+    (
+        "memcheck",
+        "run the AWS-LC wrappers under valgrind",
+        memcheck::run,
+    ),
+    (
+        "fuzz",
+        "run the fuzz targets, or the named ones, for --seconds each",
+        fuzz::run,
     ),
     (
         "vectors",
