@@ -1,0 +1,66 @@
+//! The calls that promise not to allocate.
+
+use hpke_kit::aead::{Aes128Gcm, Aes256Gcm, ChaCha20Poly1305};
+use hpke_kit::kdf::{HkdfSha256, HkdfSha512, Shake256};
+use hpke_kit::kem::*;
+use hpke_kit::{AwsLc, CipherSuite, Psk, Receiver, RustCrypto, Sender, Suite, dynamic};
+
+use crate::Mixed;
+use crate::heap::allocations;
+
+#[test]
+fn records_never_allocate() {
+    fn check<S: CipherSuite>() {
+        let (key, hpke) = (S::generate_key().unwrap(), S::with_info(b"").unwrap());
+        let (enc, mut sender) = hpke.sender(key.public_key()).unwrap();
+        let mut receiver = hpke.receiver(&key, &enc).unwrap();
+        let (mut sealed, mut buffer) = ([0; 1040], [1; 1024]);
+        let count = allocations(|| {
+            sender.seal_into(b"aad", &buffer, &mut sealed).unwrap();
+            receiver.open_into(b"aad", &sealed, &mut buffer).unwrap();
+            let tag = sender.seal_in_place(b"aad", &mut buffer).unwrap();
+            receiver
+                .open_in_place_at(1, b"aad", &mut buffer.clone(), &tag)
+                .unwrap();
+            receiver.open_in_place(b"aad", &mut buffer, &tag).unwrap();
+        });
+        assert_eq!((count, buffer), (0, [1; 1024]));
+    }
+    check::<Suite<X25519, HkdfSha256, Aes128Gcm, AwsLc>>();
+    check::<Suite<X25519, HkdfSha256, ChaCha20Poly1305, AwsLc>>();
+    check::<Suite<X25519, HkdfSha256, Aes256Gcm, RustCrypto>>();
+    check::<Suite<X25519, HkdfSha256, ChaCha20Poly1305, RustCrypto>>();
+    check::<Suite<X25519, HkdfSha256, Aes128Gcm, Mixed>>();
+    check::<Suite<X25519, HkdfSha256, ChaCha20Poly1305, Mixed>>();
+}
+
+#[test]
+fn set_up_on_rustcrypto_never_allocates() {
+    fn check<S: CipherSuite>() {
+        let key = S::generate_key().unwrap();
+        let count = allocations(|| {
+            let hpke = S::with_info(b"info")
+                .unwrap()
+                .with_psk(Psk::new(&[1; 32], b"id").unwrap())
+                .unwrap();
+            let (enc, sender) = hpke.sender(key.public_key()).unwrap();
+            sender.export(b"", &mut [0; 100]).unwrap();
+            hpke.receiver(&key, &enc).unwrap();
+        });
+        assert_eq!(count, 0, "{}", dynamic::Suite::of::<S>());
+    }
+    check::<Suite<X25519, HkdfSha256, Aes128Gcm, RustCrypto>>();
+    check::<Suite<X448, HkdfSha512, ChaCha20Poly1305, RustCrypto>>();
+    check::<Suite<P256, Shake256, Aes256Gcm, RustCrypto>>();
+    check::<Suite<P384, HkdfSha256, Aes128Gcm, RustCrypto>>();
+    check::<Suite<P521, HkdfSha256, Aes128Gcm, RustCrypto>>();
+    check::<Suite<Secp256k1, HkdfSha256, Aes128Gcm, RustCrypto>>();
+    check::<Suite<MlKem768, HkdfSha256, Aes128Gcm, RustCrypto>>();
+    check::<Suite<XWing, Shake256, Aes128Gcm, RustCrypto>>();
+}
+
+#[test]
+fn a_chacha_context_on_rustcrypto_fits_128_bytes() {
+    type App = Suite<X25519, HkdfSha256, ChaCha20Poly1305, RustCrypto>;
+    assert!(size_of::<Sender<App>>() <= 128 && size_of::<Receiver<App>>() <= 128);
+}

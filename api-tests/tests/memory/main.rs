@@ -1,0 +1,15 @@
+//! What the library allocates, and what it leaves in memory that it frees.
+
+mod allocations;
+mod heap;
+mod wiping;
+
+use hpke_kit::aead::{Aes128Gcm, ChaCha20Poly1305};
+use hpke_kit::kdf::HkdfSha256;
+use hpke_kit::kem::{MlKem768, X25519};
+use hpke_kit::{Libcrux, Ring, RustCrypto, provide};
+
+struct Mixed;
+provide!(Mixed: Ring => HkdfSha256, Aes128Gcm, ChaCha20Poly1305);
+provide!(Mixed: RustCrypto => X25519);
+provide!(Mixed: Libcrux => MlKem768);
