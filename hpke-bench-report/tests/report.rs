@@ -72,17 +72,18 @@ fn results_survive_saving() {
     assert_eq!(fs::read_dir(path.parent().unwrap()).unwrap().count(), 1);
 }
 
+/// The fixture is rows of a real run, one of each kind. Every release must read it as it is.
 #[test]
-fn the_first_format_still_loads() {
-    let path = empty_folder("first-format").join("run.json");
-    let text = r#"{"format":1,"complete":true,"quick":false,"notes":[],
-        "machine":{"cpu":"CPU","arch":"","cores":0,"features":[],"os":""},
-        "build":{"compiler":"","flags":"","commit":"","crates":{}},
-        "rows":[{"study":"peers","table":"Single shot","case":"seal","size":{"bytes":1024},
-                 "subject":"ours","role":"subject","unit":"nanoseconds",
-                 "min":5,"median":5,"iqr":0,"samples":1,"runs":[5]}]}"#;
-    fs::write(&path, text).unwrap();
-    assert_eq!(Results::load(&path).unwrap(), one_row("CPU", 5.0));
+fn the_first_format_still_loads_whole() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/results-v1.json");
+    let stored: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    let loaded = Results::load(&path).unwrap();
+    assert_eq!(serde_json::to_value(&loaded).unwrap(), stored);
+    assert!(
+        report("first-format", &[loaded])
+            .iter()
+            .all(|page| page.contains("model 106"))
+    );
 }
 
 #[test]
