@@ -13,7 +13,7 @@ const STEPS: &[(&str, &str)] = &[
     // With the benchmark peers, of which hpke-ng declares a newer Rust than it needs.
     (
         "clippy",
-        "clippy --workspace --all-targets --ignore-rust-version --features hpke-bench/all-studies,hpke-bench/batches,hpke-bench/interop,hpke-bench/references -- -D warnings",
+        "clippy --workspace --all-targets --ignore-rust-version --features api-tests/listing,hpke-bench/all-studies,hpke-bench/batches,hpke-bench/interop,hpke-bench/references -- -D warnings",
     ),
     ("check", "check --workspace"),
     ("features", "xtask features"),
@@ -26,6 +26,7 @@ const STEPS: &[(&str, &str)] = &[
     ("memcheck", "xtask memcheck"),
     ("fuzz", "xtask fuzz --seconds 3"),
     ("cross", "xtask cross"),
+    ("api", "xtask api"),
     ("package", "xtask package"),
 ];
 

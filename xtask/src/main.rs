@@ -1,5 +1,6 @@
 //! The project's automation. Each command is one module.
 
+mod api;
 mod bench;
 mod ci;
 mod cross;
@@ -12,6 +13,7 @@ mod memcheck;
 mod package;
 mod recipes;
 mod shell;
+mod toolchain;
 mod vectors;
 mod workspace;
 
@@ -30,6 +32,11 @@ const COMMANDS: &[Command] = &[
         "features",
         "build and test each backend feature alone and in combination",
         features::run,
+    ),
+    (
+        "api",
+        "compare the public API with docs/api.txt; --write updates that file",
+        api::run,
     ),
     (
         "bench",

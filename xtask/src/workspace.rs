@@ -18,6 +18,9 @@ pub(crate) const LIBRARIES: [&str; 7] = [
     "hpke-pq",
 ];
 
+/// Every feature but `fips`, which only swaps one C library for another.
+pub(crate) const FEATURES: &str = "hpke-kit/key-files,hpke-kit/libcrux,hpke-kit/rand-core,hpke-kit/rayon,hpke-kit/ring,hpke-kit/simd";
+
 /// `cargo metadata` for the workspace in `folder`.
 pub(crate) fn metadata(folder: &Path) -> Result<Value> {
     let json =

@@ -2,13 +2,12 @@
 
 mod builds;
 mod runs;
-mod toolchain;
 
 use std::time::Instant;
 
 use anyhow::{Context, Result};
 
-use crate::shell;
+use crate::{shell, toolchain};
 
 /// A target's name, and its check.
 type Target = (&'static str, fn() -> Result<()>);
@@ -62,7 +61,7 @@ fn licences() -> Result<()> {
         "cargo-deny",
         "`cargo install cargo-deny`, or conda-forge's `cargo-deny`",
     )?;
-    for manifest in ["Cargo.toml", "firmware/Cargo.toml"] {
+    for manifest in ["Cargo.toml", "firmware/Cargo.toml", "fuzz/Cargo.toml"] {
         let mut deny = shell::cargo("deny --all-features --manifest-path");
         deny.args([
             manifest,

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use super::toolchain::{Toolchain, require};
 use crate::shell;
+use crate::toolchain::{Toolchain, require};
 
 /// Building for aarch64 Linux, and running the result under QEMU.
 struct Aarch64 {

@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use crate::shell;
+use crate::workspace::{self, FEATURES, LIBRARIES};
 
 /// Names the folder that holds the toolchain's `bin` and `lib`.
 const PREFIX: &str = "HPKE_CROSS_RUST";
@@ -14,13 +15,13 @@ const VERSION: &str = env!("CARGO_PKG_RUST_VERSION");
 const HELP: &str = "docs/platforms.md shows how to install it";
 
 /// The oldest supported Rust, with the other targets' standard libraries.
-pub(super) struct Toolchain {
+pub(crate) struct Toolchain {
     prefix: PathBuf,
-    pub(super) host: String,
+    pub(crate) host: String,
 }
 
 impl Toolchain {
-    pub(super) fn find() -> Result<Self> {
+    pub(crate) fn find() -> Result<Self> {
         let prefix = env::var_os(PREFIX)
             .with_context(|| format!("set {PREFIX} to the prefix of Rust {VERSION}; {HELP}"))?;
         let prefix = std::path::absolute(prefix).with_context(|| format!("{PREFIX} is empty"))?;
@@ -37,7 +38,7 @@ impl Toolchain {
     }
 
     /// The toolchain, if it has `component`: a target's standard library, or `src`.
-    pub(super) fn with(component: &str) -> Result<Self> {
+    pub(crate) fn with(component: &str) -> Result<Self> {
         let toolchain = Self::find()?;
         let folder = toolchain.prefix.join("lib/rustlib").join(component);
         ensure!(
@@ -49,7 +50,7 @@ impl Toolchain {
     }
 
     /// Its `cargo`, with the space-separated `args`.
-    pub(super) fn cargo(&self, args: &str) -> Result<Command> {
+    pub(crate) fn cargo(&self, args: &str) -> Result<Command> {
         let bin = self.prefix.join("bin");
         let mut cargo = shell::command(bin.join("cargo"));
         let inherited = env::var_os("PATH").unwrap_or_default();
@@ -60,10 +61,47 @@ impl Toolchain {
         cargo.args(args.split_whitespace());
         Ok(cargo)
     }
+
+    /// `cargo SUBCOMMAND` for `target`, with stand-ins for the build scripts that compile C.
+    pub(crate) fn without_c(&self, subcommand: &str, target: &str) -> Result<Command> {
+        let mut cargo = self.cargo(&format!("{subcommand} --profile cross --target {target}"))?;
+        let metadata = workspace::metadata(shell::root())?;
+        for package in workspace::packages(&metadata) {
+            let settings = match package["name"].as_str() {
+                // The first cfg picks the bindings. aws-lc-rs's build script insists on `include`.
+                Some("aws-lc-sys") => vec![
+                    format!(
+                        "rustc-cfg=['{}', 'aws_lc_has_native_private_seed']",
+                        target.replace('-', "_")
+                    ),
+                    "include='unused'".to_owned(),
+                ],
+                Some("ring") => vec!["rustc-cfg=[]".to_owned()],
+                _ => continue,
+            };
+            let links = package["links"]
+                .as_str()
+                .context("a C crate has no `links`")?;
+            for setting in settings {
+                cargo.args(["--config", &format!("target.{target}.{links}.{setting}")]);
+            }
+        }
+        Ok(cargo)
+    }
+
+    /// Documents the libraries with rustdoc's `flags`, and returns the folder of the result.
+    pub(crate) fn document(&self, flags: &str) -> Result<PathBuf> {
+        let mut cargo = self.without_c("doc --no-deps", &self.host)?;
+        cargo.args(LIBRARIES.iter().flat_map(|name| ["-p", name]));
+        cargo.env("RUSTDOCFLAGS", flags);
+        cargo.env("RUSTDOC", shell::root().join("xtask/src/rustdoc.sh"));
+        shell::run(cargo.args(["--features", FEATURES]))?;
+        Ok(shell::target_folder().join(&self.host).join("doc"))
+    }
 }
 
 /// Fails unless `program` starts, and then says to get it from `source`.
-pub(super) fn require(program: &str, source: &str) -> Result<()> {
+pub(crate) fn require(program: &str, source: &str) -> Result<()> {
     let started = shell::command(program).arg("--version").output();
     started
         .map(drop)

@@ -1,0 +1,80 @@
+//! `cargo xtask api [--write]`: the public API and features against their committed listing.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use anyhow::{Context, Result, bail};
+
+use crate::shell::{self, cargo};
+use crate::toolchain::Toolchain;
+use crate::workspace::{self, LIBRARIES};
+
+const LISTING: &str = "docs/api.txt";
+
+pub(crate) fn run(args: &[String]) -> Result<()> {
+    let path = shell::root().join(LISTING);
+    match args {
+        [] => {
+            let committed =
+                fs::read_to_string(path).with_context(|| format!("cannot read {LISTING}"))?;
+            compare(&committed, &current()?)
+        }
+        [flag] if flag == "--write" => Ok(fs::write(path, current()?)?),
+        _ => bail!("usage: cargo xtask api [--write]"),
+    }
+}
+
+fn current() -> Result<String> {
+    // rustdoc's JSON changes between releases, so the oldest supported Rust always writes it.
+    let folder = Toolchain::find()?.document("-Z unstable-options --output-format json")?;
+    let files = LIBRARIES.map(|name| folder.join(format!("{}.json", name.replace('-', "_"))));
+    let mut list = cargo("run --quiet -p api-tests --features listing --bin listing --");
+    Ok(features()? + &shell::read(list.args(files))?)
+}
+
+/// A line for each feature of `hpke-kit`, and one for each other feature that it implies.
+fn features() -> Result<String> {
+    let metadata = workspace::metadata(shell::root())?;
+    let features = workspace::packages(&metadata)
+        .find(|package| package["name"] == "hpke-kit")
+        .and_then(|package| package["features"].as_object())
+        .context("cargo lists no features of hpke-kit")?;
+    let mut lines = String::new();
+    for (name, enables) in features {
+        lines += &format!("feature {name}\n");
+        let enables = enables.as_array().into_iter().flatten();
+        for implied in enables.filter_map(|value| value.as_str()) {
+            if features.contains_key(implied) {
+                lines += &format!("feature {name} implies {implied}\n");
+            }
+        }
+    }
+    Ok(lines)
+}
+
+fn compare(committed: &str, current: &str) -> Result<()> {
+    let [old, new] = [committed, current].map(|text| text.lines().collect::<BTreeSet<_>>());
+    let gone = old.difference(&new).map(|line| format!("- {line}\n"));
+    let added = new.difference(&old).map(|line| format!("+ {line}\n"));
+    let changes: String = gone.chain(added).collect();
+    if !changes.is_empty() {
+        bail!(
+            "the public API differs from {LISTING}:\n{changes}A line with `-` may break released \
+             programs. If the change is meant, run `cargo xtask api --write`"
+        );
+    }
+    println!("all {} lines of {LISTING} hold", old.len());
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::compare;
+
+    #[test]
+    fn a_changed_line_fails_and_is_shown() {
+        compare("a\nb\n", "a\r\nb\r\n").unwrap();
+        let error = compare("a\nb\n", "a\nc\n").unwrap_err().to_string();
+        assert!(error.contains(":\n- b\n+ c\n"), "{error}");
+    }
+}

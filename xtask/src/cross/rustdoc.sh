@@ -1,3 +1,0 @@
-#!/bin/sh
-# Feature labels are unstable. Setting this for cargo instead would rebuild every dependency.
-RUSTC_BOOTSTRAP=1 exec rustdoc "$@"
