@@ -23,6 +23,23 @@ fn the_features_give_their_algorithms() {
 }
 
 #[test]
+#[cfg(not(feature = "getrandom"))]
+fn without_a_generator_nothing_is_made_up() {
+    for kem in Kem::enabled() {
+        let suite = Suite::from_ids(kem.id(), 1, 1).unwrap();
+        let key = suite.derive_key(&[1; 66]).unwrap();
+        assert_eq!(suite.generate_key().err(), Some(Error::Entropy));
+        assert_eq!(suite.encap(key.public_key()).err(), Some(Error::Entropy));
+        let batch = suite
+            .with_info(b"")
+            .unwrap()
+            .seal_batch([(key.public_key(), b"", b"")]);
+        assert_eq!(batch, [Err(Error::Entropy)]);
+    }
+}
+
+#[test]
+#[cfg(feature = "getrandom")]
 fn every_enabled_algorithm_works() {
     let base = Suite::from_ids(0x20, 1, 1).unwrap();
     let suites = Kem::enabled()

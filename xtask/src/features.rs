@@ -14,6 +14,7 @@ const TESTED: &[&str] = &[
     "ring",
     "ring,libcrux",
     "ring,rustcrypto,libcrux,simd,std",
+    "rustcrypto,pq,alloc",
     "rustcrypto,pq,std",
 ];
 
@@ -68,7 +69,7 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
         shell::run(cargo(&format!("test --test features {kit}")).arg(features))?;
     }
     shell::run(&mut cargo(&format!(
-        "test --test batch --test batch_memory {kit} aws-lc,rustcrypto,pq,simd,rayon"
+        "test --test batch --test batch_memory --test batch_threads {kit} aws-lc,rustcrypto,pq,simd,rayon"
     )))?;
     for features in CHECKED.iter().chain(
         TESTED

@@ -10,3 +10,4 @@ mod runtime_suites;
 mod secrecy;
 mod support;
 mod threads;
+mod values;

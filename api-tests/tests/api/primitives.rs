@@ -22,3 +22,16 @@ fn an_interrupted_hmac_never_gives_a_wrong_tag() {
     check::<Ring>();
     check::<RustCrypto>();
 }
+
+#[test]
+fn messages_stop_before_the_block_counter_wraps() {
+    use hpke_kit::aead::{AeadAlgorithm, Aes128Gcm, Aes256Gcm, ChaCha20Poly1305};
+    // SP 800-38D gives GCM's limit in bits.
+    let gcm = ((1 << 39) - 256) / 8;
+    assert_eq!(
+        [Aes128Gcm::MAX_PLAINTEXT_LEN, Aes256Gcm::MAX_PLAINTEXT_LEN],
+        [gcm; 2]
+    );
+    // RFC 8439's limit, less one block.
+    assert_eq!(ChaCha20Poly1305::MAX_PLAINTEXT_LEN, 274_877_906_880 - 64);
+}
