@@ -6,14 +6,20 @@ use anyhow::{Result, bail, ensure};
 
 use crate::shell::{self, cargo};
 
-/// Each step's name and its cargo command, quick ones first.
+/// Each step's name and its cargo command, quick ones first. A step may take several lines.
 const STEPS: &[(&str, &str)] = &[
     ("fmt", "fmt --all --check"),
+    ("fmt", "fmt --check --manifest-path firmware/Cargo.toml"),
+    ("fmt", "fmt --check --manifest-path fuzz/Cargo.toml"),
     ("test", "test --workspace --locked --no-fail-fast"),
     // With the benchmark peers, of which hpke-ng declares a newer Rust than it needs.
     (
         "clippy",
         "clippy --workspace --all-targets --ignore-rust-version --features api-tests/listing,hpke-bench/all-studies,hpke-bench/batches,hpke-bench/interop,hpke-bench/references -- -D warnings",
+    ),
+    (
+        "clippy",
+        "clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings",
     ),
     ("check", "check --workspace"),
     ("features", "xtask features"),
@@ -31,7 +37,8 @@ const STEPS: &[(&str, &str)] = &[
 ];
 
 pub(crate) fn run(chosen: &[String]) -> Result<()> {
-    let names: Vec<_> = STEPS.iter().map(|(name, _)| *name).collect();
+    let mut names: Vec<_> = STEPS.iter().map(|(name, _)| *name).collect();
+    names.dedup();
     if let Some(unknown) = chosen.iter().find(|name| !names.contains(&name.as_str())) {
         bail!(
             "unknown step `{unknown}`; the steps are {}",

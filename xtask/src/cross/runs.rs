@@ -139,11 +139,18 @@ pub(super) fn firmware() -> Result<()> {
     require("qemu-system-arm", "Debian's qemu-system-arm")?;
     require("size", "Debian's binutils")?;
     let toolchain = Toolchain::with("src")?;
+    // With `core` alone, nothing that needs an allocator can build.
+    let cargo = |subcommand: &str, args: &str| -> Result<Command> {
+        let mut cargo =
+            toolchain.cargo(&format!("{subcommand} --release -Zbuild-std=core {args}"))?;
+        cargo
+            .env("RUSTC_BOOTSTRAP", "1")
+            .current_dir(shell::root().join("firmware"));
+        Ok(cargo)
+    };
+    shell::run(&mut cargo("clippy", "-- -D warnings")?)?;
     for name in ["sensor", "self_test"] {
-        // With `core` alone, nothing that needs an allocator can build.
-        let mut cargo = toolchain.cargo("build --release -Zbuild-std=core --bin")?;
-        cargo.arg(name).env("RUSTC_BOOTSTRAP", "1");
-        let image = build(cargo.current_dir(shell::root().join("firmware")))?;
+        let image = build(cargo("build", "--bin")?.arg(name))?;
         boot(&image)?;
         println!("{name} takes {} bytes of flash", flash_size(&image)?);
     }
