@@ -1,6 +1,7 @@
 //! X25519 and X448.
 
 use curve25519_dalek::MontgomeryPoint;
+use curve25519_dalek::constants::X25519_BASEPOINT;
 use hpke_core::algorithm::kem::{X448, X25519};
 use hpke_core::primitive::{Dh, Implements, Point, Provider, SendAndReceive};
 use hpke_core::{Error, Secret, SystemGenerator};
@@ -27,10 +28,13 @@ impl Dh<X25519> for Dalek {
 
     #[inline]
     fn private_key(bytes: &[u8; 32]) -> Result<(Self::PrivateKey, Point<X25519, ()>), Error> {
-        Ok((
-            bytes.into(),
-            Point::new(MontgomeryPoint::mul_base_clamped(*bytes).0, ()),
-        ))
+        let public = if cfg!(feature = "small") {
+            // The ladder that `agree` needs anyway, so that the linker drops the table.
+            X25519_BASEPOINT.mul_clamped(*bytes)
+        } else {
+            MontgomeryPoint::mul_base_clamped(*bytes)
+        };
+        Ok((bytes.into(), Point::new(public.0, ())))
     }
 
     #[inline]

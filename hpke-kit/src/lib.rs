@@ -35,6 +35,7 @@
 //! | `ring` | The `Ring` provider, which alone can only send. Implies `alloc` and `getrandom` |
 //! | `libcrux` | libcrux's ML-KEM. Implies `pq` |
 //! | `simd` | X25519 on vector lanes for batches, in `DefaultProvider` and the `simd` module. Implies `alloc` |
+//! | `small` | RustCrypto's X25519 without its table: a smaller program that is slower to seal and to make keys |
 //! | `fips` | AWS-LC's FIPS build in place of the ordinary one. This is no claim of compliance |
 //! | `rayon` | Batches spread over the current rayon thread pool |
 //! | `rand-core` | `RandCore`, which makes a `rand_core` generator an [`Entropy`] |

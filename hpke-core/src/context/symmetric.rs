@@ -1,6 +1,6 @@
 //! A suite's KDF and AEAD, whether they are known at compile time or not.
 
-use crate::algorithm::aead::{AeadAlgorithm, NONCE_LEN};
+use crate::algorithm::aead::{AeadAlgorithm, NONCE_LEN, TAG_LEN};
 use crate::bytes::ByteArray;
 use crate::error::Error;
 use crate::labeled::Domain;
@@ -57,11 +57,7 @@ impl Parameters {
         Self {
             key_len: A::Key::LEN,
             nonce_len: if seals { NONCE_LEN } else { 0 },
-            tag_len: if seals {
-                crate::algorithm::aead::TAG_LEN
-            } else {
-                0
-            },
+            tag_len: if seals { TAG_LEN } else { 0 },
             max_plaintext_len: if A::MAX_PLAINTEXT_LEN < usize::MAX as u64 {
                 A::MAX_PLAINTEXT_LEN as usize
             } else {
@@ -78,5 +74,29 @@ impl Parameters {
         } else {
             Ok(())
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::algorithm::aead::{Aes128Gcm, ExportOnly};
+
+    #[test]
+    fn lengths_are_the_aeads() {
+        let lengths = |aead: Parameters| {
+            [
+                aead.key_len,
+                aead.nonce_len,
+                aead.tag_len,
+                aead.max_plaintext_len,
+            ]
+        };
+        let longest = usize::try_from(Aes128Gcm::MAX_PLAINTEXT_LEN).unwrap_or(usize::MAX);
+        assert_eq!(
+            lengths(Parameters::of::<Aes128Gcm>()),
+            [16, 12, 16, longest]
+        );
+        assert_eq!(lengths(Parameters::of::<ExportOnly>()), [0; 4]);
     }
 }

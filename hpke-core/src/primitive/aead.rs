@@ -152,3 +152,22 @@ impl Cipher for NoCipher {
         Err(Error::ExportOnly)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The contexts refuse first. This is what stands behind them.
+    #[test]
+    fn no_cipher_passes_nothing_through() {
+        let (nonce, buffer) = (&[0; NONCE_LEN], &mut [0; 1]);
+        assert_eq!(
+            NoCipher.seal_in_place(nonce, b"", buffer),
+            Err(Error::ExportOnly)
+        );
+        assert_eq!(
+            NoCipher.open_in_place(nonce, b"", buffer, &[0; TAG_LEN]),
+            Err(Error::ExportOnly)
+        );
+    }
+}

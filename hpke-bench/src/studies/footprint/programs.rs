@@ -21,7 +21,14 @@ struct Program {
 }
 
 /// Each seals and opens its argument with X25519, HKDF-SHA256 and ChaCha20-Poly1305.
-const PROGRAMS: [Program; 5] = [
+const PROGRAMS: [Program; 6] = [
+    // The first is the one judged. Like the peers' programs, it has no table of base points.
+    Program {
+        name: "hpke-kit, rustcrypto, small",
+        role: Role::Subject,
+        source: "hpke_kit.rs",
+        dependencies: r#"hpke-kit = { path = KIT, default-features = false, features = ["rustcrypto", "small", "std"] }"#,
+    },
     Program {
         name: "hpke-kit, rustcrypto",
         role: Role::Subject,
