@@ -249,3 +249,33 @@ unpacked!(Vector = avx2);
 unpacked!(Vector = neon);
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 unpacked!(Vector = portable);
+
+#[cfg(all(test, target_arch = "x86_64"))]
+mod tests {
+    extern crate std;
+
+    use super::*;
+
+    /// Whether each of the three ways to get a key puts it on the vector path.
+    fn on_vectors<const VECTOR: bool>() -> [bool; 3] {
+        let mut bytes = [0; 1184];
+        let (private, public) =
+            <LibcruxMlKem<VECTOR> as MlKem<MlKem768>>::key_pair(&[1; 64], &mut bytes).unwrap();
+        let imported =
+            <LibcruxMlKem<VECTOR> as MlKem<MlKem768>>::encapsulation_key(&bytes).unwrap();
+        [
+            matches!(private.0, OnPath::Vector(_)),
+            matches!(public.0, OnPath::Vector(_)),
+            matches!(imported.0, OnPath::Vector(_)),
+        ]
+    }
+
+    #[test]
+    fn vectors_are_used_exactly_where_wanted_and_present() {
+        assert_eq!(
+            on_vectors::<true>(),
+            [std::is_x86_feature_detected!("avx2"); 3]
+        );
+        assert_eq!(on_vectors::<false>(), [false; 3]);
+    }
+}

@@ -1,7 +1,7 @@
 //! What must not compile, and why.
 //!
 //! Each program in `tests/misuse` starts with the error that it must cause. Only that text is
-//! compared, so that a new compiler's wording around it breaks nothing. All are checked in one
+//! compared, so that a new compiler's wording around it breaks nothing. All are built in one
 //! scratch package.
 
 use std::path::Path;
@@ -16,10 +16,10 @@ fn each_misuse_fails_to_compile_for_its_own_reason() {
     fs::create_dir_all(&package).unwrap();
     fs::copy(here.join("../Cargo.lock"), package.join("Cargo.lock")).unwrap();
 
-    // No backend with C in it, which would make the check slow.
+    // No backend with C in it, which would make the build slow, and no generator.
     let mut manifest = format!(
-        "[workspace]\n[package]\nname = 'misuse'\nedition = '2024'\n[dependencies.hpke-kit]\n\
-         path = {kit:?}\ndefault-features = false\nfeatures = ['rustcrypto', 'libcrux', 'std']\n"
+        "[workspace]\n[profile.dev]\ndebug = false\n[package]\nname = 'misuse'\nedition = '2024'\n[dependencies.hpke-kit]\n\
+         path = {kit:?}\ndefault-features = false\nfeatures = ['rustcrypto', 'libcrux', 'alloc']\n"
     );
     let mut cases = Vec::new();
     for entry in fs::read_dir(here.join("tests/misuse")).unwrap() {
@@ -32,9 +32,10 @@ fn each_misuse_fails_to_compile_for_its_own_reason() {
     assert!(!cases.is_empty());
 
     for (name, source) in cases {
-        let mut check = Command::new(env!("CARGO"));
-        check.args([
-            "check",
+        // `check` would miss an error that needs a concrete suite.
+        let mut build = Command::new(env!("CARGO"));
+        build.args([
+            "build",
             "--quiet",
             "--offline",
             "--color=never",
@@ -42,7 +43,7 @@ fn each_misuse_fails_to_compile_for_its_own_reason() {
             "--bin",
             &name,
         ]);
-        let output = check.current_dir(&package).output().unwrap();
+        let output = build.current_dir(&package).output().unwrap();
         let errors = String::from_utf8_lossy(&output.stderr);
         let first = errors
             .split("\n\n")

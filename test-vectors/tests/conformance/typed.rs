@@ -100,7 +100,13 @@ fn messages<S: CipherSuite>() -> Outcome {
             let ciphertext = runtime_sender.seal(b"aad", message)?;
             assert_eq!(sender.seal(b"aad", message)?, ciphertext);
             assert_eq!(receiver.open(b"aad", &ciphertext)?, message);
+
+            let (body, tag) = ciphertext.split_at(message.len());
+            let mut buffer = body.to_vec();
+            receiver.open_in_place_at(receiver.sequence() - 1, b"aad", &mut buffer, tag)?;
+            assert_eq!(buffer, message);
         }
+        assert_eq!([sender.sequence(), receiver.sequence()], [2; 2]);
 
         let (enc, ciphertext) = typed.seal(public, b"aad", b"typed")?;
         assert_eq!(

@@ -14,6 +14,7 @@ type Target = (&'static str, fn() -> Result<()>);
 
 const TARGETS: &[Target] = &[
     ("aarch64", runs::aarch64),
+    ("old-x86", runs::old_x86),
     ("wasm", runs::wasm),
     ("firmware", runs::firmware),
     ("macos", builds::macos),

@@ -106,6 +106,26 @@ pub(super) fn aarch64() -> Result<()> {
     Ok(())
 }
 
+/// A CPU without AES or AVX instructions, on which code that skipped its CPU check would crash.
+pub(super) fn old_x86() -> Result<()> {
+    require("qemu-x86_64", "Debian's qemu-user")?;
+    // `--workspace` gives the features of the ordinary test run, and so reuses its build.
+    let program = build(&mut shell::cargo(
+        "build --workspace --example every_backend",
+    ))?;
+    let report = shell::read(
+        shell::command("qemu-x86_64")
+            .args(["-cpu", "Nehalem"])
+            .arg(program),
+    )?;
+    print!("{report}");
+    ensure!(
+        report.contains("batches run on the wrapped provider"),
+        "the emulated CPU has vector lanes"
+    );
+    Ok(())
+}
+
 pub(super) fn wasm() -> Result<()> {
     const TARGET: &str = "wasm32-unknown-unknown";
     require("node", "Debian's nodejs")?;
