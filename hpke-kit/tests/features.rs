@@ -1,6 +1,6 @@
 //! What the enabled features give. `cargo xtask features` runs this with each useful set.
 
-use hpke_kit::dynamic::{Aead, Kdf, Kem, Suite};
+use hpke_kit::dynamic::{Kdf, Kem, Suite};
 use hpke_kit::{AlgorithmKind, Error};
 
 const AWS_LC: bool = cfg!(feature = "aws-lc");
@@ -46,7 +46,7 @@ fn every_enabled_algorithm_works() {
         .map(|kem| Suite::new(kem, base.kdf(), base.aead()))
         .chain(Kdf::enabled().map(|kdf| Suite::new(base.kem(), kdf, base.aead())))
         .chain(
-            Aead::enabled()
+            hpke_kit::dynamic::Aead::enabled()
                 .filter(|aead| !aead.is_export_only())
                 .map(|aead| Suite::new(base.kem(), base.kdf(), aead)),
         );

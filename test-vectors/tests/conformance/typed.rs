@@ -164,6 +164,18 @@ fn post_quantum_kems() -> Outcome {
 }
 
 #[test]
+fn bare_extract_and_expand() -> Outcome {
+    type App = Suite<X25519, HkdfSha384, Aes128Gcm>;
+    let (suite, prk) = (by_ids::<App>()?, App::extract(b"salt", b"ikm")?);
+    assert_eq!(*prk, *suite.extract(b"salt", b"ikm")?);
+    assert_eq!(
+        exported(|out| App::expand(&prk, b"info", out)),
+        exported(|out| suite.expand(&prk, b"info", out))
+    );
+    Ok(())
+}
+
+#[test]
 fn export_only() -> Outcome {
     keys_and_exports::<Suite<X25519, HkdfSha512, ExportOnly>>()?;
     keys_and_exports::<Suite<XWing, Shake128, ExportOnly>>()
