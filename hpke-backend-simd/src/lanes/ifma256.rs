@@ -17,14 +17,17 @@ pub(crate) fn detect() -> Option<Kernel> {
     cpu::get().then_some(|job| unsafe { run(job) })
 }
 
-/// Whether this is an Ice Lake server, the one CPU on which a spread ladder is known to beat AWS-LC.
-/// Slow under a hypervisor.
+/// Whether a spread ladder was measured to beat AWS-LC on this CPU. Slow under a hypervisor.
 pub(crate) fn pays_off() -> bool {
     const FAMILY_AND_MODEL: u32 = 0x0fff_0ff0;
+    const ICE_LAKE_XEON: ([u8; 4], u32) = (*b"Genu", 0x0006_06a0);
+    const ZEN_5_EPYC: ([u8; 4], u32) = (*b"Auth", 0x00b0_0f20);
     // CPUID faults inside an enclave.
     !cfg!(target_env = "sgx")
-        && __cpuid(0).ebx.to_le_bytes() == *b"Genu"
-        && __cpuid(1).eax & FAMILY_AND_MODEL == 0x0006_06a0
+        && [ICE_LAKE_XEON, ZEN_5_EPYC].contains(&(
+            __cpuid(0).ebx.to_le_bytes(),
+            __cpuid(1).eax & FAMILY_AND_MODEL,
+        ))
 }
 
 #[target_feature(enable = "avx512vl,avx512ifma")]
