@@ -5,6 +5,7 @@
 pub use crate::context::{Context, Parameters, Setup, Symmetric};
 #[cfg(feature = "alloc")]
 pub use crate::context::{aead_open, aead_seal};
+pub use crate::labeled::SuiteId;
 pub use crate::schedule::{KeySchedule, MAX_HASH_LEN};
 pub use crate::suite::libraries::libraries;
 

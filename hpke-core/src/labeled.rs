@@ -22,6 +22,7 @@ impl Domain {
     }
 
     /// The domain of a suite's key schedule and exports.
+    #[inline]
     pub const fn suite(kem_id: u16, kdf_id: u16, aead_id: u16) -> Self {
         let mut bytes = *b"HPKE-v1HPKE\0\0\0\0\0\0";
         [bytes[11], bytes[12]] = kem_id.to_be_bytes();
@@ -77,6 +78,18 @@ impl Domain {
     #[inline]
     fn as_bytes(&self) -> &[u8] {
         &self.bytes[..self.len]
+    }
+}
+
+/// The ids of a suite's KEM, KDF and AEAD. A key schedule takes these and not a [`Domain`], so that
+/// even behind a pointer it knows the length of what it hashes.
+#[derive(Clone, Copy, Debug)]
+pub struct SuiteId(pub u16, pub u16, pub u16);
+
+impl SuiteId {
+    #[inline]
+    pub(crate) const fn domain(self) -> Domain {
+        Domain::suite(self.0, self.1, self.2)
     }
 }
 

@@ -106,7 +106,7 @@ impl<S: Symmetric> Context<S> {
     pub fn export(&self, context: &[u8], out: &mut [u8]) -> Result<(), Error> {
         let suite = self.suite();
         suite.schedule().export(
-            &suite.domain(),
+            suite.id(),
             &self.exporter_secret[..suite.hash_len()],
             context,
             out,
@@ -140,7 +140,7 @@ mod tests {
     use super::*;
     use crate::algorithm::aead::Aes128Gcm;
     use crate::context::Parameters;
-    use crate::labeled::Domain;
+    use crate::labeled::SuiteId;
     use crate::primitive::Cipher;
 
     /// A suite whose tag is its nonce.
@@ -175,7 +175,7 @@ mod tests {
         type OwnedCipher = Self;
         type ExporterSecret = [u8; 0];
 
-        fn domain(self) -> Domain {
+        fn id(self) -> SuiteId {
             unreachable!()
         }
 

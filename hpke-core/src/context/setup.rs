@@ -23,7 +23,7 @@ impl<'a, S: Symmetric> Setup<'a, S> {
     pub fn new(suite: S, info: &'a [u8]) -> Result<Self, Error> {
         Ok(Self {
             suite,
-            inputs: suite.schedule().with_info(&suite.domain(), info)?,
+            inputs: suite.schedule().with_info(suite.id(), info)?,
         })
     }
 
@@ -32,9 +32,7 @@ impl<'a, S: Symmetric> Setup<'a, S> {
         let suite = self.suite;
         Ok(Self {
             suite,
-            inputs: suite
-                .schedule()
-                .with_psk(&suite.domain(), &self.inputs, psk)?,
+            inputs: suite.schedule().with_psk(suite.id(), &self.inputs, psk)?,
         })
     }
 
@@ -124,7 +122,7 @@ impl<'a, S: Symmetric> Setup<'a, S> {
         };
         suite
             .schedule()
-            .derive(&suite.domain(), &self.inputs, auth, shared_secret, out)?;
+            .derive(suite.id(), &self.inputs, auth, shared_secret, out)?;
         Keyed::new(suite, key)
     }
 }

@@ -3,7 +3,7 @@
 use crate::algorithm::aead::{AeadAlgorithm, NONCE_LEN, TAG_LEN};
 use crate::bytes::ByteArray;
 use crate::error::Error;
-use crate::labeled::Domain;
+use crate::labeled::SuiteId;
 use crate::primitive::Cipher;
 use crate::schedule::{KeySchedule, MAX_KEY_LEN};
 
@@ -18,8 +18,8 @@ pub trait Symmetric: Copy {
     /// Room for the exporter secret: at least [`hash_len`](Self::hash_len) bytes.
     type ExporterSecret: ByteArray;
 
-    /// The suite's id, ready to hash.
-    fn domain(self) -> Domain;
+    /// The suite's three ids.
+    fn id(self) -> SuiteId;
     /// `Nsecret`.
     fn shared_secret_len(self) -> usize;
     /// `Nh`.

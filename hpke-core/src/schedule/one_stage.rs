@@ -10,7 +10,7 @@ use crate::algorithm::aead::NONCE_LEN;
 use crate::algorithm::kdf::{KdfAlgorithm, Shake128, Shake256, TurboShake128, TurboShake256};
 use crate::bytes::ByteArray;
 use crate::error::{Error, Field};
-use crate::labeled::{Domain, length_prefix};
+use crate::labeled::{SuiteId, length_prefix};
 use crate::primitive::{Implements, Provider, Xof};
 use crate::secret::Secret;
 
@@ -23,14 +23,14 @@ impl<F: KdfAlgorithm, X: Xof<F>> KeySchedule for OneStage<F, X> {
         false
     }
 
-    fn with_info<'a>(&self, _: &Domain, info: &'a [u8]) -> Result<Inputs<'a>, Error> {
+    fn with_info<'a>(&self, _: SuiteId, info: &'a [u8]) -> Result<Inputs<'a>, Error> {
         length_prefix(Field::Info, info)?;
         Ok(Inputs::new(info))
     }
 
     fn with_psk<'a>(
         &self,
-        _: &Domain,
+        _: SuiteId,
         inputs: &Inputs<'a>,
         psk: Psk<'a>,
     ) -> Result<Inputs<'a>, Error> {
@@ -41,7 +41,7 @@ impl<F: KdfAlgorithm, X: Xof<F>> KeySchedule for OneStage<F, X> {
 
     fn derive(
         &self,
-        domain: &Domain,
+        suite: SuiteId,
         inputs: &Inputs<'_>,
         auth: bool,
         shared_secret: &[u8],
@@ -65,7 +65,9 @@ impl<F: KdfAlgorithm, X: Xof<F>> KeySchedule for OneStage<F, X> {
         // The total length is hashed, so it counts the exporter secret even when that is not wanted.
         let mut buffer = Secret::<[u8; MAX_KEY_LEN + NONCE_LEN + MAX_HASH_LEN]>::zeroed();
         let secret = &mut buffer.as_mut()[..out.key.len() + out.base_nonce.len() + F::Output::LEN];
-        domain.derive::<F, X>(&secrets, b"secret", &context, secret)?;
+        suite
+            .domain()
+            .derive::<F, X>(&secrets, b"secret", &context, secret)?;
 
         let mut rest = &*secret;
         for output in [out.key, out.base_nonce, out.exporter_secret] {
@@ -78,12 +80,14 @@ impl<F: KdfAlgorithm, X: Xof<F>> KeySchedule for OneStage<F, X> {
 
     fn export(
         &self,
-        domain: &Domain,
+        suite: SuiteId,
         exporter_secret: &[u8],
         context: &[u8],
         out: &mut [u8],
     ) -> Result<(), Error> {
-        domain.derive::<F, X>(&[exporter_secret], b"sec", &[context], out)
+        suite
+            .domain()
+            .derive::<F, X>(&[exporter_secret], b"sec", &[context], out)
     }
 
     fn extract(&self, _: &[u8], _: &[u8], _: &mut [u8]) -> Result<(), Error> {

@@ -4,7 +4,7 @@ use super::inputs::Inputs;
 use super::psk::Psk;
 use crate::algorithm::kdf::KdfAlgorithm;
 use crate::error::Error;
-use crate::labeled::Domain;
+use crate::labeled::SuiteId;
 
 /// A KDF that the provider `P` has. It follows from [`Provider`](crate::primitive::Provider).
 #[diagnostic::on_unimplemented(
@@ -36,12 +36,12 @@ pub trait KeySchedule: Sync {
     fn is_two_stage(&self) -> bool;
 
     /// Checks `info` and does the work that depends on it alone.
-    fn with_info<'a>(&self, domain: &Domain, info: &'a [u8]) -> Result<Inputs<'a>, Error>;
+    fn with_info<'a>(&self, suite: SuiteId, info: &'a [u8]) -> Result<Inputs<'a>, Error>;
 
     /// Likewise for a PSK, which replaces any that `inputs` has.
     fn with_psk<'a>(
         &self,
-        domain: &Domain,
+        suite: SuiteId,
         inputs: &Inputs<'a>,
         psk: Psk<'a>,
     ) -> Result<Inputs<'a>, Error>;
@@ -49,7 +49,7 @@ pub trait KeySchedule: Sync {
     /// `KeySchedule`.
     fn derive(
         &self,
-        domain: &Domain,
+        suite: SuiteId,
         inputs: &Inputs<'_>,
         auth: bool,
         shared_secret: &[u8],
@@ -59,7 +59,7 @@ pub trait KeySchedule: Sync {
     /// `Context.Export`.
     fn export(
         &self,
-        domain: &Domain,
+        suite: SuiteId,
         exporter_secret: &[u8],
         context: &[u8],
         out: &mut [u8],

@@ -7,7 +7,7 @@ use crate::algorithm::kdf::KdfAlgorithm;
 use crate::bytes::ByteArray;
 use crate::context::{Parameters, Symmetric};
 use crate::error::{Error, Field};
-use crate::labeled::Domain;
+use crate::labeled::SuiteId;
 use crate::primitive::{Aead, AeadFor};
 use crate::schedule::KdfFor;
 
@@ -28,8 +28,8 @@ impl<S: AnySuite> Symmetric for Typed<S> {
     type ExporterSecret = <S::Kdf as KdfAlgorithm>::Output;
 
     #[inline]
-    fn domain(self) -> Domain {
-        const { Domain::suite(S::KEM_ID, S::KDF_ID, S::AEAD_ID) }
+    fn id(self) -> SuiteId {
+        const { SuiteId(S::KEM_ID, S::KDF_ID, S::AEAD_ID) }
     }
 
     #[inline]

@@ -68,10 +68,12 @@ impl<K: KemFor<P>, P: 'static> ErasedKem for Erased<K, P> {
         rng: Option<&mut dyn Entropy>,
     ) -> Result<(Enc, SecretBytes), Error> {
         let recipient = recipient.typed::<K, P>()?;
-        Ok(erase(&match sender {
-            Some(sender) => ops::auth_encap(&recipient, &*sender.typed()?, rng)?,
-            None => ops::encap(&recipient, rng)?,
-        }))
+        // By reference, since each move would copy up to 1665 bytes.
+        let encapsulated = &match sender {
+            Some(sender) => ops::auth_encap(&recipient, &*sender.typed()?, rng),
+            None => ops::encap(&recipient, rng),
+        };
+        encapsulated.as_ref().map(erase).map_err(|error| *error)
     }
 
     fn decap(

@@ -5,9 +5,9 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::str::FromStr;
 
-use hpke_core::internal::{self, KeySchedule, MAX_HASH_LEN, Parameters, Symmetric};
+use hpke_core::internal::{self, KeySchedule, MAX_HASH_LEN, Parameters, SuiteId, Symmetric};
 use hpke_core::primitive::Cipher;
-use hpke_core::{AnySuite, Domain, Entropy, Error, Libraries, SecretBytes};
+use hpke_core::{AnySuite, Entropy, Error, Libraries, SecretBytes};
 
 use super::algorithms::{Aead, Kdf, Kem};
 use super::hpke::Hpke;
@@ -292,8 +292,8 @@ impl Symmetric for Runtime {
     type ExporterSecret = [u8; MAX_HASH_LEN];
 
     #[inline]
-    fn domain(self) -> Domain {
-        Domain::suite(self.0.kem_id(), self.0.kdf_id(), self.0.aead_id())
+    fn id(self) -> SuiteId {
+        SuiteId(self.0.kem_id(), self.0.kdf_id(), self.0.aead_id())
     }
 
     #[inline]
