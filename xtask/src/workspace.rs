@@ -19,7 +19,7 @@ pub(crate) const LIBRARIES: [&str; 7] = [
 ];
 
 /// Every feature but `fips`, which only swaps one C library for another.
-pub(crate) const FEATURES: &str = "hpke-kit/key-files,hpke-kit/libcrux,hpke-kit/rand-core,hpke-kit/rayon,hpke-kit/ring,hpke-kit/simd";
+pub(crate) const FEATURES: &str = "hpke-kit/key-files,hpke-kit/libcrux,hpke-kit/rand-core,hpke-kit/rayon,hpke-kit/ring,hpke-kit/simd,hpke-kit/small";
 
 /// `cargo metadata` for the workspace in `folder`.
 pub(crate) fn metadata(folder: &Path) -> Result<Value> {

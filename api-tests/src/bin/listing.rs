@@ -2,11 +2,12 @@
 
 use public_api::Builder;
 
-/// No program on stable Rust can depend on these.
-const UNSTABLE_TRAITS: [&str; 3] = [
+/// Traits that stable Rust cannot name, and the type that a provider selects, which may change.
+const NOT_PROMISED: [&str; 4] = [
     "marker::Freeze",
     "marker::StructuralPartialEq",
     "marker::UnsafeUnpin",
+    "::Impl = ",
 ];
 
 fn main() -> Result<(), public_api::Error> {
@@ -15,7 +16,7 @@ fn main() -> Result<(), public_api::Error> {
             .omit_blanket_impls(true)
             .build()?;
         for line in api.items().map(ToString::to_string) {
-            if !UNSTABLE_TRAITS.iter().any(|name| line.contains(name)) {
+            if !NOT_PROMISED.iter().any(|text| line.contains(text)) {
                 println!("{line}");
             }
         }
