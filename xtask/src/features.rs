@@ -4,18 +4,18 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::shell::{self, cargo};
+use crate::shell::{self, cargo, cargo_with_lints};
 use crate::workspace;
 
-/// Feature sets of `hpke-kit` that run its `features` test. The workspace's tests cover all at once.
+/// Feature sets of `hpke-kit` that run its `features` test. The workspace's tests cover all at once,
+/// and `cargo xtask package` runs `rustcrypto,pq,std`.
 const TESTED: &[&str] = &[
     "aws-lc",
     "aws-lc,pq,key-files",
     "ring",
     "ring,libcrux",
     "ring,rustcrypto,libcrux,simd,std",
-    "rustcrypto,pq,alloc",
-    "rustcrypto,pq,std",
+    "rustcrypto,pq,alloc,small",
 ];
 
 /// Feature sets that only have to build without a warning.
@@ -66,16 +66,12 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
     check_trees()?;
     let kit = "-p hpke-kit --no-default-features --features";
     for features in TESTED {
-        shell::run(cargo(&format!("test --test features {kit}")).arg(features))?;
+        shell::run(cargo_with_lints(&format!("test --test features {kit}")).arg(features))?;
     }
-    shell::run(&mut cargo(&format!(
+    shell::run(&mut cargo_with_lints(&format!(
         "test --test batch --test batch_memory --test batch_threads {kit} aws-lc,rustcrypto,pq,simd,rayon"
     )))?;
-    for features in CHECKED.iter().chain(
-        TESTED
-            .iter()
-            .filter(|features| !features.contains("aws-lc")),
-    ) {
+    for features in CHECKED {
         shell::run(cargo(&format!("clippy {kit}")).args([features, "--", "-D", "warnings"]))?;
     }
     Ok(())

@@ -4,7 +4,7 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::shell::{self, cargo, command};
+use crate::shell::{self, cargo_with_lints, command};
 
 const USAGE: &str = "usage: cargo xtask fuzz [TARGET...] [--seconds N]";
 
@@ -32,7 +32,8 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
 
     // With `--target`, the flags stay away from build scripts and macros.
     let host = shell::read(command("rustc").args(["--print", "host-tuple"]))?;
-    let mut build = cargo("build --release --locked --manifest-path fuzz/Cargo.toml --target");
+    let mut build =
+        cargo_with_lints("build --release --locked --manifest-path fuzz/Cargo.toml --target");
     build.arg(host.trim()).env("RUSTFLAGS", COVERAGE);
     shell::run(build.arg("--target-dir").arg(shell::target_folder()))?;
 

@@ -38,6 +38,16 @@ pub(crate) fn cargo(args: &str) -> Command {
     command
 }
 
+/// As [`cargo`], with clippy compiling the workspace's crates and denying warnings. That saves the
+/// pass over every dependency which a separate `cargo clippy` would make.
+pub(crate) fn cargo_with_lints(args: &str) -> Command {
+    let mut command = cargo(args);
+    command
+        .env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver")
+        .env("CLIPPY_ARGS", "-Dwarnings");
+    command
+}
+
 /// Prints `command`, runs it, and fails unless it succeeds.
 pub(crate) fn run(command: &mut Command) -> Result<()> {
     let line = describe(command);
