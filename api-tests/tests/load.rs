@@ -1,7 +1,6 @@
 //! Many threads on one `Hpke` and key. The test is alone in its process, whose memory it watches.
 
 #![cfg(unix)]
-#![expect(unsafe_code, reason = "std cannot ask for the process's peak memory")]
 
 use std::sync::Barrier;
 
@@ -15,8 +14,21 @@ type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
 const THREADS: u32 = 16;
 const MESSAGES_PER_THREAD: u32 = 1_000_000 / THREADS;
 
-/// The most bytes that the process has held in memory, AWS-LC's heap included.
-fn peak_memory() -> i64 {
+/// The bytes that the process holds, AWS-LC's heap included. Outside Linux, the most that it has held.
+#[cfg(target_os = "linux")]
+fn memory() -> i64 {
+    // This is exact. `getrusage` would start from cargo's peak, which is far above this test's.
+    let status = std::fs::read_to_string("/proc/self/smaps_rollup").unwrap();
+    let line = status
+        .lines()
+        .find_map(|line| line.strip_prefix("Anonymous:"))
+        .unwrap();
+    line.trim_end_matches("kB").trim().parse::<i64>().unwrap() * 1024
+}
+
+#[cfg(not(target_os = "linux"))]
+#[expect(unsafe_code, reason = "std cannot ask for the process's peak memory")]
+fn memory() -> i64 {
     // SAFETY: zeros are a valid `rusage`, and the call only writes to it.
     let usage = unsafe {
         let mut usage = std::mem::zeroed();
@@ -60,9 +72,9 @@ fn a_million_messages_on_sixteen_threads_are_right_and_leak_nothing() {
         let warm_up = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| run(100)));
         warmed_up.wait();
         warm_up.unwrap();
-        let before = peak_memory();
+        let before = memory();
         run(usize::MAX);
-        peak_memory() - before
+        memory() - before
     };
     let growth = std::thread::scope(|scope| {
         let threads: Vec<_> = (0..THREADS)
@@ -73,6 +85,14 @@ fn a_million_messages_on_sixteen_threads_are_right_and_leak_nothing() {
     });
 
     // The smallest block, lost in each set-up, would add more than a megabyte.
-    println!("peak memory grew by {growth} bytes, to {}", peak_memory());
-    assert!(growth < 512 << 10, "peak memory grew by {growth} bytes");
+    println!("memory grew by {growth} bytes, to {}", memory());
+    assert!(growth < 512 << 10, "memory grew by {growth} bytes");
+
+    let before = memory();
+    let planted = std::hint::black_box(vec![1_u8; 4 << 20]);
+    assert!(
+        memory() - before >= 512 << 10,
+        "{} more bytes went unseen",
+        planted.len()
+    );
 }
