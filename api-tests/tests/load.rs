@@ -56,7 +56,7 @@ fn exchange(hpke: &Hpke<'_, App>, key: &PrivateKey<X25519>, first: u32, count: u
 
 #[test]
 fn a_million_messages_on_sixteen_threads_are_right_and_leak_nothing() {
-    // With `HPKE_LOAD_SINGLE_SHOTS` set, every message has a set-up of its own. That takes minutes.
+    // With `HPKE_LOAD_SINGLE_SHOTS` set, every message has a set-up of its own. That is far slower.
     let group = std::env::var_os("HPKE_LOAD_SINGLE_SHOTS").map_or(50, |_| 1);
     let (key, hpke) = (App::generate_key().unwrap(), App::with_info(b"").unwrap());
     let warmed_up = Barrier::new(THREADS as usize);
