@@ -29,16 +29,13 @@ impl<F: TwoStageKdf, H: Hmac<F>> KeySchedule for TwoStage<F, H> {
 
     #[inline]
     fn with_info<'a>(&self, suite: SuiteId, info: &'a [u8]) -> Result<Inputs<'a>, Error> {
+        let domain = suite.domain();
         let mut inputs = Inputs::new(&[]);
         let (psk_id_hash, info_hash) =
             inputs.hashes[..2 * F::Output::LEN].split_at_mut(F::Output::LEN);
         let mut no_salt = H::new(&[])?;
-        psk_id_hash.copy_from_slice(&suite.domain().extract(&mut no_salt, b"psk_id_hash", &[])?);
-        info_hash.copy_from_slice(
-            &suite
-                .domain()
-                .extract(&mut no_salt, b"info_hash", &[info])?,
-        );
+        psk_id_hash.copy_from_slice(&domain.extract(&mut no_salt, b"psk_id_hash", &[])?);
+        info_hash.copy_from_slice(&domain.extract(&mut no_salt, b"info_hash", &[info])?);
         Ok(inputs)
     }
 
@@ -48,9 +45,8 @@ impl<F: TwoStageKdf, H: Hmac<F>> KeySchedule for TwoStage<F, H> {
         inputs: &Inputs<'a>,
         psk: Psk<'a>,
     ) -> Result<Inputs<'a>, Error> {
-        let psk_id_hash = suite
-            .domain()
-            .extract(&mut H::new(&[])?, b"psk_id_hash", &[&psk.id])?;
+        let domain = suite.domain();
+        let psk_id_hash = domain.extract(&mut H::new(&[])?, b"psk_id_hash", &[&psk.id])?;
         let mut inputs = inputs.with_psk(psk);
         inputs.hashes[..F::Output::LEN].copy_from_slice(&psk_id_hash);
         Ok(inputs)
@@ -65,22 +61,14 @@ impl<F: TwoStageKdf, H: Hmac<F>> KeySchedule for TwoStage<F, H> {
         shared_secret: &[u8],
         out: Outputs<'_>,
     ) -> Result<(), Error> {
+        let domain = suite.domain();
         let (psk, _) = inputs.psk_and_id();
         let context = [&inputs.mode(auth), &inputs.hashes[..2 * F::Output::LEN]];
-        let mut secret = H::new(&suite.domain().extract(
-            &mut H::new(shared_secret)?,
-            b"secret",
-            &[psk],
-        )?)?;
-        suite
-            .domain()
-            .expand(&mut secret, b"key", &context, out.key)?;
-        suite
-            .domain()
-            .expand(&mut secret, b"base_nonce", &context, out.base_nonce)?;
-        suite
-            .domain()
-            .expand(&mut secret, b"exp", &context, out.exporter_secret)
+        let mut secret =
+            H::new(&domain.extract(&mut H::new(shared_secret)?, b"secret", &[psk])?)?;
+        domain.expand(&mut secret, b"key", &context, out.key)?;
+        domain.expand(&mut secret, b"base_nonce", &context, out.base_nonce)?;
+        domain.expand(&mut secret, b"exp", &context, out.exporter_secret)
     }
 
     #[inline]
@@ -91,9 +79,8 @@ impl<F: TwoStageKdf, H: Hmac<F>> KeySchedule for TwoStage<F, H> {
         context: &[u8],
         out: &mut [u8],
     ) -> Result<(), Error> {
-        suite
-            .domain()
-            .expand(&mut H::new(exporter_secret)?, b"sec", &[context], out)
+        let domain = suite.domain();
+        domain.expand(&mut H::new(exporter_secret)?, b"sec", &[context], out)
     }
 
     fn extract(&self, salt: &[u8], ikm: &[u8], prk: &mut [u8]) -> Result<(), Error> {

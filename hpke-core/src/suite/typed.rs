@@ -29,7 +29,7 @@ impl<S: AnySuite> Symmetric for Typed<S> {
 
     #[inline]
     fn id(self) -> SuiteId {
-        const { SuiteId(S::KEM_ID, S::KDF_ID, S::AEAD_ID) }
+        SuiteId(S::KEM_ID, S::KDF_ID, S::AEAD_ID)
     }
 
     #[inline]
