@@ -87,7 +87,7 @@ impl Lookup {
         let folders = named
             .filter(|folder| !folder.is_empty())
             .into_iter()
-            .chain([".vectors".into(), "../shared/vectors".into()])
+            .chain([".vectors".into()])
             .map(|folder| workspace.join(folder))
             .collect();
         Self { folders, required }
@@ -171,10 +171,7 @@ pub(crate) mod tests {
     #[test]
     fn each_folder_hides_the_later_ones() {
         let scratch = Scratch::new("order");
-        for (index, folder) in ["../shared/vectors", ".vectors", "named"]
-            .iter()
-            .enumerate()
-        {
+        for (index, folder) in [".vectors", "named"].iter().enumerate() {
             scratch.write(&format!("{folder}/a.json"), &index.to_string());
             assert_eq!(scratch.lookup(true).load("a.json"), Ok(Some(index.into())));
         }

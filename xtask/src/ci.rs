@@ -16,8 +16,11 @@ type Step = (&'static str, &'static str);
 /// The steps that build in the dev profile, quick ones first.
 const FOREGROUND: &[Step] = &[
     ("fmt", "fmt --all --check"),
-    ("fmt", "fmt --check --manifest-path firmware/Cargo.toml"),
-    ("fmt", "fmt --check --manifest-path fuzz/Cargo.toml"),
+    (
+        "fmt",
+        "fmt --check --manifest-path checks/firmware/Cargo.toml",
+    ),
+    ("fmt", "fmt --check --manifest-path checks/fuzz/Cargo.toml"),
     ("test", "test --workspace --locked --no-fail-fast"),
     // With the benchmark peers, of which hpke-ng declares a newer Rust than it needs.
     (

@@ -1,4 +1,4 @@
-//! `cargo xtask fuzz [TARGET...] [--seconds N]`: the libFuzzer targets in `fuzz/`, on stable Rust.
+//! `cargo xtask fuzz [TARGET...] [--seconds N]`: the libFuzzer targets in `checks/fuzz/`, on stable Rust.
 
 use std::fs;
 
@@ -32,15 +32,16 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
 
     // With `--target`, the flags stay away from build scripts and macros.
     let host = shell::read(command("rustc").args(["--print", "host-tuple"]))?;
-    let mut build =
-        cargo_with_lints("build --release --locked --manifest-path fuzz/Cargo.toml --target");
+    let mut build = cargo_with_lints(
+        "build --release --locked --manifest-path checks/fuzz/Cargo.toml --target",
+    );
     build.arg(host.trim()).env("RUSTFLAGS", COVERAGE);
     shell::run(build.arg("--target-dir").arg(shell::target_folder()))?;
 
     let programs = shell::target_folder().join(host.trim()).join("release");
     for target in if chosen.is_empty() { known } else { chosen } {
         let [corpus, artifacts] =
-            ["corpus", "artifacts"].map(|kind| format!("fuzz/{kind}/{target}/"));
+            ["corpus", "artifacts"].map(|kind| format!("checks/fuzz/{kind}/{target}/"));
         for folder in [&corpus, &artifacts] {
             fs::create_dir_all(shell::root().join(folder))?;
         }
@@ -61,7 +62,7 @@ pub(crate) fn run(args: &[String]) -> Result<()> {
 
 fn targets() -> Result<Vec<String>> {
     let mut names = Vec::new();
-    for entry in fs::read_dir(shell::root().join("fuzz/fuzz_targets"))? {
+    for entry in fs::read_dir(shell::root().join("checks/fuzz/fuzz_targets"))? {
         let file = entry?.file_name().to_string_lossy().into_owned();
         names.extend(file.strip_suffix(".rs").map(String::from));
     }

@@ -88,7 +88,13 @@ fn ech(example: &Path, folder: &Path) -> Result<()> {
     let program = folder.join("ech-server");
     shell::run(
         shell::command("go")
-            .args(["build", "-C", "recipes/ech-server", "-buildvcs=false", "-o"])
+            .args([
+                "build",
+                "-C",
+                "examples/ech-server",
+                "-buildvcs=false",
+                "-o",
+            ])
             .arg(&program),
     )
     .context("this needs Go 1.26 or later on PATH")?;

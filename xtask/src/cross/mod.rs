@@ -62,7 +62,11 @@ fn licences() -> Result<()> {
         "cargo-deny",
         "`cargo install cargo-deny`, or conda-forge's `cargo-deny`",
     )?;
-    for manifest in ["Cargo.toml", "firmware/Cargo.toml", "fuzz/Cargo.toml"] {
+    for manifest in [
+        "Cargo.toml",
+        "checks/firmware/Cargo.toml",
+        "checks/fuzz/Cargo.toml",
+    ] {
         let mut deny = shell::cargo("deny --all-features --manifest-path");
         deny.args([
             manifest,

@@ -150,7 +150,7 @@ pub(super) fn wasm() -> Result<()> {
         build(&mut toolchain.cargo(&format!("build --profile cross --example web {selection}"))?)?;
     shell::run(
         shell::command("node")
-            .arg("known-answers/examples/web.mjs")
+            .arg("checks/known-answers/examples/web.mjs")
             .arg(module),
     )
 }
@@ -165,7 +165,7 @@ pub(super) fn firmware() -> Result<()> {
             toolchain.cargo(&format!("{subcommand} --release -Zbuild-std=core {args}"))?;
         cargo
             .env("RUSTC_BOOTSTRAP", "1")
-            .current_dir(shell::root().join("firmware"));
+            .current_dir(shell::root().join("checks/firmware"));
         Ok(cargo)
     };
     shell::run(&mut cargo("clippy", "-- -D warnings")?)?;

@@ -7,7 +7,7 @@ use hpke_kit::{Error, KeyFileError};
 
 const FIXTURES: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
-    "/../hpke-kit/tests/fixtures/key_files"
+    "/../../hpke-kit/tests/fixtures/key_files"
 );
 
 pub fn check(data: &[u8]) {

@@ -2,5 +2,5 @@
 //! with only the features that a user asks for.
 
 #[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../../README.md")]
 struct Readme;

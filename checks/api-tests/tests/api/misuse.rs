@@ -11,10 +11,10 @@ use std::{env, fs};
 #[test]
 fn each_misuse_fails_to_compile_for_its_own_reason() {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let kit = here.join("../hpke-kit");
+    let kit = here.join("../../hpke-kit");
     let package = Path::new(env!("CARGO_TARGET_TMPDIR")).join("misuse");
     fs::create_dir_all(&package).unwrap();
-    fs::copy(here.join("../Cargo.lock"), package.join("Cargo.lock")).unwrap();
+    fs::copy(here.join("../../Cargo.lock"), package.join("Cargo.lock")).unwrap();
 
     // No backend with C in it, which would make the build slow, and no generator.
     let mut manifest = format!(
