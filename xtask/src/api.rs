@@ -1,6 +1,7 @@
 //! `cargo xtask api [--write]`: the public API and features against their committed listing.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs;
 
 use anyhow::{Context, Result, bail};
@@ -11,17 +12,21 @@ use crate::workspace::{self, LIBRARIES};
 
 const LISTING: &str = "docs/api.txt";
 
-pub(crate) fn run(args: &[String]) -> Result<()> {
-    let path = shell::root().join(LISTING);
-    match args {
-        [] => {
-            let committed =
-                fs::read_to_string(path).with_context(|| format!("cannot read {LISTING}"))?;
-            compare(&committed, &current()?)
-        }
-        [flag] if flag == "--write" => Ok(fs::write(path, current()?)?),
-        _ => bail!("usage: cargo xtask api [--write]"),
+xflags::xflags! {
+    /// Compares the public API with docs/api.txt.
+    cmd api {
+        /// Update that file instead.
+        optional --write
     }
+}
+
+pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
+    let path = shell::root().join(LISTING);
+    if Api::from_vec(args)?.write {
+        return Ok(fs::write(path, current()?)?);
+    }
+    let committed = fs::read_to_string(path).with_context(|| format!("cannot read {LISTING}"))?;
+    compare(&committed, &current()?)
 }
 
 fn current() -> Result<String> {

@@ -1,5 +1,6 @@
 //! `cargo xtask ci [STEP...]`: every check that a change must pass. `.ci/run` installs the tools.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
@@ -51,7 +52,16 @@ struct Outcome {
     passed: bool,
 }
 
-pub(crate) fn run(chosen: &[String]) -> Result<()> {
+xflags::xflags! {
+    /// Runs every check that CI runs.
+    cmd ci {
+        /// Run only these. An unknown name lists them all.
+        repeated step: String
+    }
+}
+
+pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
+    let chosen = Ci::from_vec(args)?.step;
     let mut names: Vec<_> = FOREGROUND
         .iter()
         .chain(BACKGROUND)

@@ -1,5 +1,7 @@
 //! `cargo xtask ct`: the constant-time checks of `hpke-ct`, on optimized code.
 
+use std::ffi::OsString;
+
 use anyhow::{Context, Result, bail};
 
 use crate::shell::{self, cargo, command};
@@ -7,15 +9,25 @@ use crate::shell::{self, cargo, command};
 /// The checks rely on memcheck seeing when public bits settle a comparison.
 const VALGRIND: &str = "valgrind --quiet --expensive-definedness-checks=yes";
 
-pub(crate) fn run(args: &[String]) -> Result<()> {
-    match args {
-        [] => constant_time(),
-        [flag] if flag == "--million" => shell::run(&mut cargo(
+xflags::xflags! {
+    /// Runs the constant-time checks under valgrind.
+    cmd ct {
+        /// Instead, compare the vector X25519 with AWS-LC on a million inputs.
+        optional --million
+        /// Instead, compare wall times. They depend on the machine's load, so CI leaves this out.
+        optional --timing
+    }
+}
+
+pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
+    let flags = Ct::from_vec(args)?;
+    match (flags.million, flags.timing) {
+        (false, false) => constant_time(),
+        (true, false) => shell::run(&mut cargo(
             "test --package hpke-backend-simd --lib -- --ignored --nocapture a_million_random_inputs",
         )),
-        // Wall time depends on the machine's load, so this one stays out of routine CI.
-        [flag] if flag == "--timing" => harness("timing", "env"),
-        _ => bail!("usage: cargo xtask ct [--million | --timing]"),
+        (false, true) => harness("timing", "env"),
+        (true, true) => bail!("choose one of --million and --timing"),
     }
 }
 

@@ -1,8 +1,9 @@
 //! `cargo xtask features`: each backend feature alone, and the useful combinations.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::shell::{self, cargo, cargo_with_lints};
 use crate::workspace;
@@ -52,16 +53,19 @@ const ALONE: &[(&str, &[&str])] = &[
     ("libcrux", &["aws-lc-sys", "ring", "ml-kem"]),
 ];
 
-pub(crate) fn run(args: &[String]) -> Result<()> {
-    match args {
-        [] => {}
-        // Building the FIPS module takes minutes, and needs CMake, Go and Perl.
-        [flag] if flag == "--fips" => {
-            return shell::run(&mut cargo(
-                "test -p test-vectors --test conformance --features hpke-kit/fips",
-            ));
-        }
-        _ => bail!("usage: cargo xtask features [--fips]"),
+xflags::xflags! {
+    /// Builds and tests each backend feature alone and in combination.
+    cmd features {
+        /// Instead, test the FIPS module. Building it takes minutes, and needs CMake, Go and Perl.
+        optional --fips
+    }
+}
+
+pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
+    if Features::from_vec(args)?.fips {
+        return shell::run(&mut cargo(
+            "test -p test-vectors --test conformance --features hpke-kit/fips",
+        ));
     }
     check_trees()?;
     let kit = "-p hpke-kit --no-default-features --features";

@@ -1,33 +1,38 @@
 //! `cargo xtask fuzz [TARGET...] [--seconds N]`: the libFuzzer targets in `checks/fuzz/`, on stable Rust.
 
+use std::ffi::OsString;
 use std::fs;
+use std::num::NonZeroU32;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::shell::{self, cargo_with_lints, command};
-
-const USAGE: &str = "usage: cargo xtask fuzz [TARGET...] [--seconds N]";
 
 /// What `cargo fuzz run --sanitizer none` asks of the compiler, without installing that program.
 const COVERAGE: &str = "--cfg fuzzing -Cpasses=sancov-module \
     -Cllvm-args=-sanitizer-coverage-level=4 -Cllvm-args=-sanitizer-coverage-inline-8bit-counters \
     -Cllvm-args=-sanitizer-coverage-pc-table -Cllvm-args=-sanitizer-coverage-trace-compares";
 
-pub(crate) fn run(args: &[String]) -> Result<()> {
-    let (known, mut chosen, mut seconds) = (targets()?, Vec::new(), 60);
-    let mut args = args.iter();
-    while let Some(arg) = args.next() {
-        if arg == "--seconds" {
-            let number = args.next().and_then(|text| text.parse::<u32>().ok());
-            seconds = number.filter(|&number| number > 0).context(USAGE)?;
-        } else {
-            ensure!(
-                known.contains(arg),
-                "unknown target `{arg}`: choose among {}",
-                known.join(", ")
-            );
-            chosen.push(arg.clone());
-        }
+xflags::xflags! {
+    /// Runs the fuzz targets.
+    cmd fuzz {
+        /// Run only these.
+        repeated target: String
+        /// How long each runs; 60 by default.
+        optional --seconds seconds: NonZeroU32
+    }
+}
+
+pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
+    let flags = Fuzz::from_vec(args)?;
+    let (known, chosen) = (targets()?, flags.target);
+    let seconds = flags.seconds.map_or(60, NonZeroU32::get);
+    for name in &chosen {
+        ensure!(
+            known.contains(name),
+            "unknown target `{name}`: choose among {}",
+            known.join(", ")
+        );
     }
 
     // With `--target`, the flags stay away from build scripts and macros.

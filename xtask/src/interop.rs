@@ -1,14 +1,20 @@
 //! `cargo xtask interop`: builds the Go and OpenSSL peers, then runs the exchanges with every peer.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::shell;
 
-pub(crate) fn run(args: &[String]) -> Result<()> {
-    ensure!(args.is_empty(), "usage: cargo xtask interop");
+xflags::xflags! {
+    /// Exchanges messages with Go, OpenSSL, AWS-LC and other Rust crates.
+    cmd interop {}
+}
+
+pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
+    Interop::from_vec(args)?;
     let target = shell::target_folder();
     let folder = target.join("interop");
     fs::create_dir_all(&folder)?;

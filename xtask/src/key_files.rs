@@ -63,8 +63,13 @@ const FAMILIES: [Family; 3] = [
     },
 ];
 
-pub(crate) fn run(args: &[String]) -> Result<()> {
-    ensure!(args.is_empty(), "usage: cargo xtask key-files");
+xflags::xflags! {
+    /// Checks key files against OpenSSL 3.5 or later.
+    cmd key-files {}
+}
+
+pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
+    KeyFiles::from_vec(args)?;
     let tools = Tools::find()?;
     for family in &FAMILIES {
         for (kem_id, algorithm) in family.kems {

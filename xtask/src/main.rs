@@ -17,10 +17,12 @@ mod toolchain;
 mod vectors;
 mod workspace;
 
-use anyhow::{Result, bail};
+use std::ffi::OsString;
 
-/// A command's name, its line in the help, and its entry point.
-type Command = (&'static str, &'static str, fn(&[String]) -> Result<()>);
+use anyhow::{Result, anyhow, bail};
+
+/// A command's name, its line in the help, and its entry point, which declares its own flags.
+type Command = (&'static str, &'static str, fn(Vec<OsString>) -> Result<()>);
 
 const COMMANDS: &[Command] = &[
     (
@@ -41,12 +43,12 @@ const COMMANDS: &[Command] = &[
     (
         "bench",
         "run the benchmark studies, or the regression gate with --check",
-        bench::run,
+        |args| bench::run(&text(args)?),
     ),
     (
         "report",
         "write Markdown, HTML and CSV from saved results",
-        bench::report,
+        |args| bench::report(&text(args)?),
     ),
     (
         "key-files",
@@ -93,25 +95,34 @@ const COMMANDS: &[Command] = &[
         "exchange messages with Go, OpenSSL, AWS-LC and other Rust crates",
         interop::run,
     ),
-    ("help", "list these commands", help),
+    ("help", "list these commands", |_| help()),
 ];
 
 fn main() -> Result<()> {
-    let args: Vec<String> = std::env::args().skip(1).collect();
-    let Some((name, args)) = args.split_first() else {
-        return help(&[]);
+    let mut args = std::env::args_os().skip(1);
+    let Some(name) = args.next().filter(|name| name != "--help" && name != "-h") else {
+        return help();
     };
-    match COMMANDS.iter().find(|(known, ..)| known == name) {
-        Some((_, _, run)) => run(args),
-        None => {
-            help(&[])?;
-            bail!("unknown command `{name}`")
-        }
-    }
+    let Some((_, _, run)) = COMMANDS.iter().find(|(known, ..)| *known == name) else {
+        help()?;
+        bail!("unknown command `{}`", name.display())
+    };
+    // xflags reports `--help` as an error, which knows how to print itself and exit.
+    run(args.collect()).map_err(|error| match error.downcast::<xflags::Error>() {
+        Ok(flags) => flags.exit(),
+        Err(error) => error,
+    })
 }
 
-fn help(_: &[String]) -> Result<()> {
-    println!("cargo xtask COMMAND\n");
+fn text(args: Vec<OsString>) -> Result<Vec<String>> {
+    args.into_iter()
+        .map(OsString::into_string)
+        .collect::<Result<_, _>>()
+        .map_err(|arg| anyhow!("`{}` is not UTF-8", arg.display()))
+}
+
+fn help() -> Result<()> {
+    println!("cargo xtask COMMAND [--help]\n");
     for (name, summary, _) in COMMANDS {
         println!("  {name:<10}{summary}");
     }

@@ -1,5 +1,7 @@
 //! `cargo xtask memcheck`: the AWS-LC wrappers under valgrind, for bad accesses and leaks.
 
+use std::ffi::OsString;
+
 use anyhow::{Context, Result, ensure};
 
 use crate::shell::{self, cargo, command};
@@ -7,8 +9,13 @@ use crate::shell::{self, cargo, command};
 /// The test harness's own threads leave blocks that are only "possibly" lost.
 const RUNNER: &str = "target.'cfg(all())'.runner = 'valgrind --quiet --error-exitcode=1 --leak-check=full --show-leak-kinds=definite,indirect --errors-for-leak-kinds=definite,indirect'";
 
-pub(crate) fn run(args: &[String]) -> Result<()> {
-    ensure!(args.is_empty(), "usage: cargo xtask memcheck");
+xflags::xflags! {
+    /// Runs the AWS-LC wrappers under valgrind.
+    cmd memcheck {}
+}
+
+pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
+    Memcheck::from_vec(args)?;
     shell::read(command("valgrind").arg("--version"))
         .context("this check needs valgrind on PATH")?;
     // `--workspace` gives the features of the ordinary test run, and so reuses its build.

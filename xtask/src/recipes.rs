@@ -1,5 +1,6 @@
 //! `cargo xtask recipes`: runs the examples that need SoftHSM2 or Go.
 
+use std::ffi::OsString;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -17,8 +18,13 @@ const SOFTHSM_MODULES: &[&str] = &[
     "/opt/homebrew/lib/softhsm/libsofthsm2.so",
 ];
 
-pub(crate) fn run(args: &[String]) -> Result<()> {
-    ensure!(args.is_empty(), "usage: cargo xtask recipes");
+xflags::xflags! {
+    /// Runs the examples that need other programs.
+    cmd recipes {}
+}
+
+pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
+    Recipes::from_vec(args)?;
     let target = shell::target_folder();
     let (examples, folder) = (target.join("debug/examples"), target.join("recipes"));
     if folder.exists() {

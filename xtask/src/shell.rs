@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
 
@@ -12,9 +13,17 @@ pub(crate) fn root() -> &'static Path {
         .expect("xtask lives inside the workspace")
 }
 
-/// Where Cargo builds.
+/// Where Cargo builds, which a variable or any of its configuration files may set.
 pub(crate) fn target_folder() -> PathBuf {
-    root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
+    static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+        let ask = || -> Result<PathBuf> {
+            let json = read(&mut cargo("metadata --no-deps --format-version 1"))?;
+            let mut metadata: serde_json::Value = serde_json::from_str(&json)?;
+            Ok(serde_json::from_value(metadata["target_directory"].take())?)
+        };
+        ask().expect("the cargo that built xtask can describe its workspace")
+    });
+    FOLDER.clone()
 }
 
 /// `program`, set to run in the workspace root.

@@ -1,5 +1,6 @@
 //! `cargo xtask vectors`: downloads the official test vectors into `.vectors`, with curl.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -101,8 +102,13 @@ const SOURCES: &[Source<'static>] = &[
     },
 ];
 
-pub(crate) fn run(args: &[String]) -> Result<()> {
-    ensure!(args.is_empty(), "`vectors` takes no arguments");
+xflags::xflags! {
+    /// Downloads the official test vectors into .vectors.
+    cmd vectors {}
+}
+
+pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
+    Vectors::from_vec(args)?;
     let folder = shell::root().join(".vectors");
     fetch_all(SOURCES, UPSTREAM, &folder, &|| shell::command("curl"))?;
     println!("{NOT_UPSTREAM} are not published as JSON, and were not fetched");

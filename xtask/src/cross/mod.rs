@@ -3,6 +3,7 @@
 mod builds;
 mod runs;
 
+use std::ffi::OsString;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
@@ -26,8 +27,16 @@ const TARGETS: &[Target] = &[
 /// Too slow to build for routine CI, so they run only by name.
 const ON_REQUEST: &[Target] = &[("laboratory", runs::laboratory)];
 
-pub(crate) fn run(args: &[String]) -> Result<()> {
-    let chosen = match args {
+xflags::xflags! {
+    /// Checks other platforms, the oldest Rust, docs and licences.
+    cmd cross {
+        /// Check only these. An unknown name lists them all.
+        repeated target: String
+    }
+}
+
+pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
+    let chosen = match &Cross::from_vec(args)?.target[..] {
         [] => TARGETS.iter().collect(),
         names => names
             .iter()

@@ -1,5 +1,6 @@
 //! `cargo xtask package`: builds and runs programs outside the checkout, as a new user would.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
@@ -31,14 +32,14 @@ struct Source {
     origin: &'static str,
 }
 
-pub(crate) fn run(args: &[String]) -> Result<()> {
-    ensure!(args.is_empty(), "usage: cargo xtask package");
-    let metadata = workspace::metadata(shell::root())?;
-    let target = Path::new(
-        metadata["target_directory"]
-            .as_str()
-            .context("no target folder")?,
-    );
+xflags::xflags! {
+    /// Runs programs outside the checkout, from git and from the archives.
+    cmd package {}
+}
+
+pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
+    Package::from_vec(args)?;
+    let target = &shell::target_folder();
     let scratch = Scratch::new()?;
     for source in [git()?, archives(target, &scratch.0)?] {
         for (features, program, library) in PROGRAMS {
