@@ -11,6 +11,6 @@ pub mod summary;
 mod table;
 
 pub use results::{
-    Build, FORMAT, Machine, Place, Results, Role, Row, Size, Spread, Unit, write_atomically,
+    Build, FORMAT, Machine, Peer, Place, Results, Role, Row, Size, Spread, Unit, write_atomically,
 };
 pub use table::Table;

@@ -10,13 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::format;
 
-/// The version of the format that this crate reads and writes.
-pub const FORMAT: u32 = 1;
+/// The version of the format that this crate writes. It reads the earlier ones too.
+pub const FORMAT: u32 = 2;
 
 /// One run of the laboratory on one machine.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Results {
-    /// Always [`FORMAT`].
+    /// [`FORMAT`], or that of the older file that was loaded.
     pub format: u32,
     /// False if the run stopped early.
     pub complete: bool,
@@ -28,8 +28,29 @@ pub struct Results {
     pub build: Build,
     /// What could not be measured, and why.
     pub notes: BTreeSet<String>,
+    /// Every other library that the run looked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub peers: Vec<Peer>,
+    /// The places where a subject failed its check or its measurement, each with the error.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub failures: BTreeMap<String, String>,
     /// The measurements, in the order taken.
     pub rows: Vec<Row>,
+}
+
+/// Another HPKE library.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Peer {
+    /// The subject of its rows.
+    pub name: String,
+    /// Its version. Empty if it was not run.
+    pub version: String,
+    /// Why it was not run, such as a missing toolchain.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_run: Option<String>,
+    /// Why it may still use AVX-512 in the masked rows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_masked: Option<String>,
 }
 
 /// The hardware and operating system.
@@ -72,14 +93,18 @@ pub struct Place {
     /// How much of it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub size: Option<Size>,
+    /// Whether AVX-512 was hidden from the subjects, on a CPU that has it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub masked: bool,
 }
 
 impl Place {
-    /// The case with its size.
+    /// The case with its size, and whether it was masked.
     pub fn label(&self) -> String {
+        let masked = if self.masked { ", masked" } else { "" };
         match self.size {
-            Some(size) => format!("{}, {size}", self.case),
-            None => self.case.clone(),
+            Some(size) => format!("{}, {size}{masked}", self.case),
+            None => format!("{}{masked}", self.case),
         }
     }
 }
@@ -200,6 +225,12 @@ pub struct Row {
     /// The most that this row may be, as a ratio to the best rival.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target: Option<f64>,
+    /// The nanoseconds that the fixed reference workload took between this row's samples.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference: Option<f64>,
+    /// Whether the reference was slow then, so that the row is not fit to publish.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub busy: bool,
 }
 
 impl Results {
@@ -217,8 +248,8 @@ impl Results {
         }
         let Version { format } = serde_json::from_str(text)?;
         ensure!(
-            format == FORMAT,
-            "it has format {format}, and this version reads format {FORMAT}"
+            (1..=FORMAT).contains(&format),
+            "it has format {format}, and this version reads formats 1 to {FORMAT}"
         );
         let results: Self = serde_json::from_str(text)?;
         for row in &results.rows {

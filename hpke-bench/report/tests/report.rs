@@ -14,6 +14,7 @@ fn row(study: &str, case: &str, subject: &str, role: Role, runs: &[f64]) -> Row 
             table: "Single shot".into(),
             case: case.into(),
             size: Some(Size::Bytes(1024)),
+            masked: false,
         },
         subject: subject.into(),
         role,
@@ -22,6 +23,8 @@ fn row(study: &str, case: &str, subject: &str, role: Role, runs: &[f64]) -> Row 
         spread: Spread::of(runs).unwrap(),
         runs: runs.to_vec(),
         target: None,
+        reference: None,
+        busy: false,
     }
 }
 
@@ -36,6 +39,8 @@ fn results(cpu: &str, rows: Vec<Row>) -> Results {
         },
         build: Build::default(),
         notes: Default::default(),
+        peers: Vec::new(),
+        failures: Default::default(),
         rows,
     }
 }
@@ -91,7 +96,7 @@ fn a_bad_file_is_an_error_that_names_the_cause() {
     let path = empty_folder("bad").join("run.json");
     let negative = serde_json::to_string(&one_row("CPU", -1.0)).unwrap();
     for (text, cause) in [
-        (r#"{"format":2}"#, "it has format 2"),
+        (r#"{"format":3}"#, "it has format 3"),
         (r#"{"format":1,"compl"#, "EOF"),
         ("{}", "missing field `format`"),
         (&negative, "out of range"),

@@ -76,6 +76,7 @@ impl Comparison {
                 table: table.into(),
                 case: case.to_string(),
                 size: None,
+                masked: false,
             },
             entries: entries.into_iter().collect(),
             measure: Measure::Time { runs: 1 },

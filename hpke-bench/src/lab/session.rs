@@ -95,6 +95,8 @@ impl Session {
                 machine: machine::machine(),
                 build: machine::build(),
                 notes: Default::default(),
+                peers: Vec::new(),
+                failures: Default::default(),
                 rows: Vec::new(),
             },
         };
@@ -305,6 +307,8 @@ fn row(
             .map(|run| round(run.min))
             .collect(),
         target: None,
+        reference: None,
+        busy: false,
     })
 }
 
