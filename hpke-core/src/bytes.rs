@@ -1,5 +1,7 @@
 //! Byte strings whose length is part of their type.
 
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
 use core::fmt;
 
 use crate::error::{Error, Field};
@@ -36,6 +38,17 @@ impl<const N: usize> ByteArray for [u8; N] {
 }
 
 impl<const N: usize> Sealed for [u8; N] {}
+
+/// An empty vector with room for `len` bytes. Input sets such sizes, so a lack of memory is an error.
+#[cfg(feature = "alloc")]
+#[inline]
+pub fn allocate(len: usize) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    bytes
+        .try_reserve_exact(len)
+        .map_err(|_| Error::OutOfMemory { len })?;
+    Ok(bytes)
+}
 
 /// Prints public bytes as hex, for `Debug`.
 pub(crate) struct Hex<'a>(pub(crate) &'a [u8]);

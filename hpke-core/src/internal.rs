@@ -2,6 +2,8 @@
 //!
 //! These items skip the rules that the types enforce: they can seal twice under one nonce.
 
+#[cfg(feature = "alloc")]
+pub use crate::bytes::allocate;
 pub use crate::context::{Context, Parameters, Setup, Symmetric};
 #[cfg(feature = "alloc")]
 pub use crate::context::{aead_open, aead_seal};

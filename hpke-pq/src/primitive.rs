@@ -49,6 +49,40 @@ pub trait MlKem<K: MlKemParameters>: Implements<K> {
 
     /// SHAKE256 of the concatenation of `pieces`.
     fn shake256<'a>(pieces: impl Iterator<Item = &'a [u8]>, out: &mut [u8]) -> Result<(), Error>;
+
+    /// [`encapsulate`](Self::encapsulate) at each index of four slices of one length.
+    fn encapsulate_batch(
+        keys: &[&Self::EncapsulationKey],
+        ms: &[[u8; 32]],
+        ciphertexts: &mut [K::Enc],
+        secrets: &mut [Secret<[u8; 32]>],
+    ) -> Result<(), Error> {
+        for (((key, m), ciphertext), secret) in keys.iter().zip(ms).zip(ciphertexts).zip(secrets) {
+            *secret = Self::encapsulate(key, m, ciphertext)?;
+        }
+        Ok(())
+    }
+
+    /// [`decapsulate`](Self::decapsulate) at each index of two slices of one length.
+    fn decapsulate_batch(
+        key: &Self::DecapsulationKey,
+        ciphertexts: &[&K::Enc],
+        secrets: &mut [Secret<[u8; 32]>],
+    ) -> Result<(), Error> {
+        for (ciphertext, secret) in ciphertexts.iter().zip(secrets) {
+            *secret = Self::decapsulate(key, ciphertext)?;
+        }
+        Ok(())
+    }
+
+    /// Fills each `outs[i]` with the [`sha3_256`](Self::sha3_256) of the pieces `input(i)`.
+    fn sha3_256_batch<'a, M: Iterator<Item = &'a [u8]>>(
+        input: impl Fn(usize) -> M,
+        outs: &mut [Secret<[u8; 32]>],
+    ) -> Result<(), Error> {
+        let mut outs = outs.iter_mut().enumerate();
+        outs.try_for_each(|(index, out)| Self::sha3_256(input(index), out.array_mut()))
+    }
 }
 
 /// The modulus check of FIPS 203, section 7.2: every 12-bit coefficient is below q.

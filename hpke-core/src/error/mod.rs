@@ -112,6 +112,15 @@ pub enum Error {
     KeyFile(KeyFileError),
     /// A stream is truncated, or otherwise badly framed.
     Stream(StreamError),
+    /// There is no memory for a buffer whose size the input sets.
+    OutOfMemory {
+        /// The size, in bytes.
+        len: usize,
+    },
+    /// The public key that was given to `key_pair` does not belong to the private key.
+    MismatchedKeyPair,
+    /// The context was made from an AEAD key and a nonce, so it has nothing to export from.
+    NoExporter,
 }
 
 /// The input or output that a length error is about.
@@ -239,6 +248,9 @@ impl fmt::Display for Error {
             Self::NotDhKem { kem_id } => write!(f, "KEM {kem_id:#06x} is not a DHKEM"),
             Self::OneStageKdf => f.write_str("a one-stage KDF has no extract or expand"),
             Self::ExportOnly => f.write_str("the export-only AEAD cannot seal or open"),
+            Self::OutOfMemory { len } => write!(f, "out of memory for a buffer of {len} bytes"),
+            Self::MismatchedKeyPair => f.write_str("the public key does not belong to the private key"),
+            Self::NoExporter => f.write_str("a context made from a key and a nonce has no exporter secret"),
             Self::KeyFile(cause) => cause.fmt(f),
             Self::Stream(cause) => cause.fmt(f),
             Self::SendOnly => f.write_str(

@@ -38,6 +38,21 @@ pub trait Dh<C: Curve>: Implements<C> {
         bytes: &C::PrivateKey,
     ) -> Result<(Self::PrivateKey, Point<C, Self::PublicKey>), Error>;
 
+    /// Imports a private key whose public key the caller already has. Override it to skip the
+    /// multiplication. `public` may belong to another key, which [`agree`](Self::agree) must not notice.
+    fn private_key_with_public(
+        bytes: &C::PrivateKey,
+        _public: &Point<C, Self::PublicKey>,
+    ) -> Result<Self::PrivateKey, Error> {
+        Ok(Self::private_key(bytes)?.0)
+    }
+
+    /// The same key with a table that makes agreeing with it faster, and that clones share. `None`
+    /// if there is nothing to prepare, or it is prepared already. It never changes a result.
+    fn prepared(_key: &Point<C, Self::PublicKey>) -> Option<Self::PublicKey> {
+        None
+    }
+
     /// The fixed-width x or u coordinate of the shared point. For a point of small order, either
     /// all zeros or [`Error::ZeroSharedSecret`].
     fn agree(
