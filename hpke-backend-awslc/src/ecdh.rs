@@ -12,7 +12,7 @@ use hpke_core::primitive::{Dh, Implements, Point, Provider, SendAndReceive};
 use hpke_core::{ByteArray, Error, Field, Secret};
 
 use crate::ffi::{Owned, check, check_or};
-use crate::random::AwsLcGenerator;
+use crate::random::KeyGenerator;
 use crate::{AwsLc, LIBRARY, sys};
 
 /// A curve and the function that returns its static group.
@@ -36,7 +36,7 @@ impl<C: KnownCurve> Dh<C> for Ecdh {
     type PublicKey = PublicKey;
     type PrivateKey = Scalar<C>;
     type Role = SendAndReceive;
-    type Generator = AwsLcGenerator;
+    type Generator = KeyGenerator;
 
     fn public_key(bytes: &C::PublicKey) -> Result<PublicKey, Error> {
         let (mut point, bytes) = (new_point::<C>()?, bytes.as_ref());

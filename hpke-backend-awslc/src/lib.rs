@@ -27,7 +27,8 @@ use aws_lc_sys as sys;
 
 /// The provider of every algorithm but X448 and TurboSHAKE, from AWS-LC. It wipes its keys.
 ///
-/// Its generator never returns an error: AWS-LC aborts the process if it cannot get entropy.
+/// New keys come from the system's generator. With `fips` they come from AWS-LC's, which aborts the
+/// process if it cannot get entropy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AwsLc;
 

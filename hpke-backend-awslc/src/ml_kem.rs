@@ -12,8 +12,35 @@ use hpke_pq::{MlKem, MlKem512, MlKem768, MlKem1024, MlKemParameters};
 
 use crate::digest::{Shake, absorb};
 use crate::ffi::{Owned, check};
-use crate::random::AwsLcGenerator;
+use crate::random::KeyGenerator;
+#[cfg(feature = "fips")]
+use crate::sys::{EVP_PKEY_encapsulate_deterministic, EVP_PKEY_keygen_deterministic};
 use crate::{AwsLc, LIBRARY, sys};
+
+// aws-lc-sys binds these two only with `all-bindings`.
+// SAFETY: the signatures are those of `experimental/kem_deterministic_api.h`, which are the same in
+// every version that the manifest accepts.
+#[cfg(not(feature = "fips"))]
+unsafe extern "C" {
+    #[link_name = concat!(env!("AWS_LC_SYMBOL_PREFIX"), "EVP_PKEY_keygen_deterministic")]
+    fn EVP_PKEY_keygen_deterministic(
+        context: *mut sys::EVP_PKEY_CTX,
+        pair: *mut *mut sys::EVP_PKEY,
+        seed: *const u8,
+        seed_len: *mut usize,
+    ) -> c_int;
+
+    #[link_name = concat!(env!("AWS_LC_SYMBOL_PREFIX"), "EVP_PKEY_encapsulate_deterministic")]
+    fn EVP_PKEY_encapsulate_deterministic(
+        context: *mut sys::EVP_PKEY_CTX,
+        ciphertext: *mut u8,
+        ciphertext_len: *mut usize,
+        secret: *mut u8,
+        secret_len: *mut usize,
+        seed: *const u8,
+        seed_len: *mut usize,
+    ) -> c_int;
+}
 
 /// A parameter set and AWS-LC's number for it.
 pub trait KnownMlKem: MlKemParameters {
@@ -51,7 +78,7 @@ impl<K: KnownMlKem> Implements<K> for ModuleLattice {
 impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
     type EncapsulationKey = Key<K>;
     type DecapsulationKey = Key<K>;
-    type Generator = AwsLcGenerator;
+    type Generator = KeyGenerator;
 
     fn key_pair(seed: &[u8; 64], public: &mut K::PublicKey) -> Result<(Key<K>, Key<K>), Error> {
         // SAFETY: we own the new context, and the engine must be null.
@@ -71,7 +98,7 @@ impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
         let (mut pair, mut seed_len) = (null_mut(), seed.len());
         // SAFETY: the context is ready for key generation, and `seed` is readable for `seed_len` bytes.
         let status = unsafe {
-            sys::EVP_PKEY_keygen_deterministic(
+            EVP_PKEY_keygen_deterministic(
                 context.get_mut(),
                 &mut pair,
                 seed.as_ptr(),
@@ -118,7 +145,7 @@ impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
             (ciphertext.len(), secret.len(), m.len());
         // SAFETY: the context is live, and each buffer goes with its own length.
         let status = unsafe {
-            sys::EVP_PKEY_encapsulate_deterministic(
+            EVP_PKEY_encapsulate_deterministic(
                 context.get_mut(),
                 ciphertext.as_mut_ptr(),
                 &mut ciphertext_len,

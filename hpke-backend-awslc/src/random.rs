@@ -1,19 +1,18 @@
-//! AWS-LC's generator, which reseeds itself after a `fork`.
+//! The randomness for new keys.
 
-use hpke_core::{Error, Generator};
+/// The system's generator. AWS-LC's own spends milliseconds gathering jitter entropy in each new
+/// process and after each `fork`, and aborts if that fails.
+#[cfg(not(feature = "fips"))]
+pub(crate) use hpke_core::SystemGenerator as KeyGenerator;
 
-use crate::ffi::check_or;
-use crate::sys;
+/// The FIPS module's generator, which reseeds itself after a `fork`.
+#[cfg(feature = "fips")]
+pub enum KeyGenerator {}
 
-pub enum AwsLcGenerator {}
-
-impl Generator for AwsLcGenerator {
+#[cfg(feature = "fips")]
+impl hpke_core::Generator for KeyGenerator {
     #[inline]
-    fn fill(out: &mut [u8]) -> Result<(), Error> {
-        // SAFETY: `out` is writable for the length given.
-        check_or(
-            unsafe { sys::RAND_bytes(out.as_mut_ptr(), out.len()) },
-            Error::Entropy,
-        )
+    fn fill(out: &mut [u8]) -> Result<(), hpke_core::Error> {
+        aws_lc_rs::rand::fill(out).map_err(|_| hpke_core::Error::Entropy)
     }
 }

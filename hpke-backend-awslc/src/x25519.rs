@@ -5,7 +5,7 @@ use hpke_core::primitive::{Dh, Implements, Point, Provider, SendAndReceive};
 use hpke_core::{Error, Secret};
 
 use crate::ffi::check_or;
-use crate::random::AwsLcGenerator;
+use crate::random::KeyGenerator;
 use crate::{AwsLc, LIBRARY, sys};
 
 pub enum Curve25519 {}
@@ -18,7 +18,7 @@ impl Dh<X25519> for Curve25519 {
     type PublicKey = ();
     type PrivateKey = Secret<[u8; 32]>;
     type Role = SendAndReceive;
-    type Generator = AwsLcGenerator;
+    type Generator = KeyGenerator;
 
     #[inline]
     fn public_key(_: &[u8; 32]) -> Result<(), Error> {

@@ -1,80 +1,131 @@
 //! The choice of implementation for each algorithm, from the enabled features.
 
+#![allow(
+    dead_code,
+    unused_imports,
+    reason = "the features decide which lines of the table apply"
+)]
+
+use crate::{aead::*, kdf::*, kem::*, *};
+
 /// For each algorithm, the fastest implementation among the enabled backends.
 ///
 /// ring and libcrux wipe no secrets, so they are used only when `aws-lc` is off: another crate's
-/// features cannot take wiping away from a default build. [`Suite::libraries`] tells what was
-/// chosen. The choice, and so each `Impl` type, may change in any release; the bytes never do.
+/// features cannot take wiping away from a default build. With `fips`, AWS-LC supplies every
+/// algorithm that it has, whatever else is on. [`Suite::libraries`] tells what was chosen. The
+/// choice, and so each `Impl` type, may change in any release; the bytes never do.
 ///
 /// [`Suite::libraries`]: hpke_core::Suite::libraries
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DefaultProvider;
 
-/// Provides the algorithms from the first source whose condition holds.
+/// Gives [`DefaultProvider`] some algorithms from the first source whose condition holds, inside
+/// the wrapper named after `in`.
 macro_rules! first_of {
-    ($provider:ident $algorithms:tt:) => {};
-    ($algorithms:tt: $($sources:tt)*) => {
-        first_of!(DefaultProvider $algorithms: $($sources)*);
-    };
-    ($provider:ident [$($algorithm:ty),+]: $condition:meta => $source:ty, $($rest:tt)*) => {
+    ($algorithms:tt in $wrapper:ident:) => {};
+    ([$($algorithm:ty),+] in $wrapper:ident: $condition:meta => $source:ty, $($rest:tt)*) => {
         #[cfg($condition)]
-        hpke_core::provide!($provider: $source => $($algorithm),+);
+        hpke_core::provide!(DefaultProvider: $wrapper<$source> => $($algorithm),+);
         #[cfg(not($condition))]
-        first_of!($provider [$($algorithm),+]: $($rest)*);
+        first_of!([$($algorithm),+] in $wrapper: $($rest)*);
     };
 }
 
-/// The backends' own choice for the curves that ring has, before `simd` wraps X25519.
-#[derive(Debug)]
-#[allow(
-    dead_code,
-    unreachable_pub,
-    reason = "only `simd` puts it in a public type"
-)]
-pub struct Curves;
+/// No wrapper: the source's own implementation.
+type Plain<P> = P;
 
-first_of!(Curves [crate::kem::X25519, crate::kem::P256, crate::kem::P384]:
-    feature = "aws-lc" => crate::AwsLc,
+/// Vector lanes around the source, with `simd`.
+#[cfg(feature = "simd")]
+type Lanes<P> = crate::simd::Simd<P>;
+#[cfg(not(feature = "simd"))]
+type Lanes<P> = P;
+
+/// [`Lanes`] for an algorithm that AWS-LC has, all of whose work `fips` leaves to AWS-LC.
+#[cfg(not(feature = "fips"))]
+type LanesUnlessFips<P> = Lanes<P>;
+#[cfg(feature = "fips")]
+type LanesUnlessFips<P> = P;
+
+first_of!([X25519] in LanesUnlessFips:
+    feature = "aws-lc" => AwsLc,
     all(feature = "ring", feature = "rustcrypto") => RingAndRustCrypto,
-    feature = "rustcrypto" => crate::RustCrypto,
-    feature = "ring" => crate::Ring,
+    feature = "rustcrypto" => RustCrypto,
+    feature = "ring" => Ring,
 );
-#[cfg(any(feature = "aws-lc", feature = "ring", feature = "rustcrypto"))]
-first_of!([crate::kem::X25519]:
-    feature = "simd" => crate::simd::Simd<Curves>,
-    all() => Curves,
+
+first_of!([P256] in Plain:
+    feature = "aws-lc" => AwsLc,
+    all(feature = "ring", feature = "rustcrypto") => RingAndRustCrypto,
+    feature = "rustcrypto" => RustCrypto,
+    feature = "ring" => Ring,
 );
-first_of!([crate::kem::P256, crate::kem::P384]:
-    any(feature = "aws-lc", feature = "ring", feature = "rustcrypto") => Curves,
+
+first_of!([P384] in Plain:
+    feature = "aws-lc" => AwsLc,
+    all(feature = "ring", feature = "rustcrypto") => RingAndRustCrypto,
+    feature = "rustcrypto" => RustCrypto,
+    feature = "ring" => Ring,
 );
-first_of!([crate::kem::P521]:
-    feature = "aws-lc" => crate::AwsLc,
-    feature = "rustcrypto" => crate::RustCrypto,
+
+first_of!([P521] in Plain:
+    feature = "aws-lc" => AwsLc,
+    feature = "rustcrypto" => RustCrypto,
 );
-first_of!([crate::kem::Secp256k1, crate::kdf::Shake128, crate::kdf::Shake256]:
-    feature = "rustcrypto" => crate::RustCrypto,
-    feature = "aws-lc" => crate::AwsLc,
+
+first_of!([Secp256k1] in Plain:
+    feature = "fips" => AwsLc,
+    feature = "rustcrypto" => RustCrypto,
+    feature = "aws-lc" => AwsLc,
 );
-first_of!([crate::kem::X448, crate::kdf::TurboShake128, crate::kdf::TurboShake256]:
-    feature = "rustcrypto" => crate::RustCrypto,
+
+first_of!([X448] in Plain:
+    feature = "rustcrypto" => RustCrypto,
 );
-first_of!([crate::kdf::HkdfSha256, crate::kdf::HkdfSha384, crate::kdf::HkdfSha512]:
-    feature = "rustcrypto" => crate::RustCrypto,
-    feature = "aws-lc" => crate::AwsLc,
-    feature = "ring" => crate::Ring,
-);
-first_of!([crate::aead::Aes128Gcm, crate::aead::Aes256Gcm, crate::aead::ChaCha20Poly1305]:
-    feature = "aws-lc" => crate::AwsLc,
-    feature = "ring" => crate::Ring,
-    feature = "rustcrypto" => crate::RustCrypto,
-);
+
 #[cfg(feature = "pq")]
-first_of!([crate::kem::MlKem512, crate::kem::MlKem768, crate::kem::MlKem1024]:
+first_of!([MlKem512, MlKem768, MlKem1024] in Plain:
+    feature = "fips" => AwsLc,
     // With `alloc`, RustCrypto keeps its matrix as libcrux does, and then it is the faster.
-    all(feature = "rustcrypto", feature = "alloc") => crate::RustCrypto,
-    all(feature = "libcrux", not(feature = "aws-lc")) => crate::Libcrux,
-    feature = "rustcrypto" => crate::RustCrypto,
-    feature = "aws-lc" => crate::AwsLc,
+    all(feature = "rustcrypto", feature = "alloc") => RustCrypto,
+    all(feature = "libcrux", not(feature = "aws-lc")) => Libcrux,
+    feature = "rustcrypto" => RustCrypto,
+    feature = "aws-lc" => AwsLc,
+);
+
+first_of!([HkdfSha256] in Plain:
+    feature = "fips" => AwsLc,
+    feature = "rustcrypto" => RustCrypto,
+    feature = "aws-lc" => AwsLc,
+    feature = "ring" => Ring,
+);
+
+first_of!([HkdfSha384, HkdfSha512] in Plain:
+    feature = "fips" => AwsLc,
+    feature = "rustcrypto" => RustCrypto,
+    feature = "aws-lc" => AwsLc,
+    feature = "ring" => Ring,
+);
+
+first_of!([Shake128, Shake256] in Plain:
+    feature = "fips" => AwsLc,
+    feature = "rustcrypto" => RustCrypto,
+    feature = "aws-lc" => AwsLc,
+);
+
+first_of!([TurboShake128, TurboShake256] in Plain:
+    feature = "rustcrypto" => RustCrypto,
+);
+
+first_of!([Aes128Gcm, Aes256Gcm] in Plain:
+    feature = "aws-lc" => AwsLc,
+    feature = "ring" => Ring,
+    feature = "rustcrypto" => RustCrypto,
+);
+
+first_of!([ChaCha20Poly1305] in Plain:
+    feature = "aws-lc" => AwsLc,
+    feature = "ring" => Ring,
+    feature = "rustcrypto" => RustCrypto,
 );
 
 #[cfg(all(feature = "ring", feature = "rustcrypto", not(feature = "aws-lc")))]

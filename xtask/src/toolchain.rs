@@ -68,13 +68,14 @@ impl Toolchain {
         let metadata = workspace::metadata(shell::root())?;
         for package in workspace::packages(&metadata) {
             let settings = match package["name"].as_str() {
-                // The first cfg picks the bindings. aws-lc-rs's build script insists on `include`.
+                // The first cfg picks the bindings. The dependents' build scripts need the rest.
                 Some("aws-lc-sys") => vec![
                     format!(
                         "rustc-cfg=['{}', 'aws_lc_has_native_private_seed']",
                         target.replace('-', "_")
                     ),
                     "include='unused'".to_owned(),
+                    "libcrypto='crypto'".to_owned(),
                 ],
                 Some("ring") => vec!["rustc-cfg=[]".to_owned()],
                 _ => continue,
