@@ -1,8 +1,8 @@
-//! X25519 on vector lanes, for HPKE batches.
+//! HPKE's primitives on vector lanes.
 //!
-//! [`Simd`] wraps another provider's X25519. It runs batches on eight lanes with AVX-512 IFMA or on
-//! four with AVX2, chosen at run time, and hands short remainders and other CPUs to the wrapped
-//! provider. With `hpke-kit`'s `simd` feature, `DefaultProvider` does this by itself.
+//! [`Simd`] wraps another provider. It chooses among the CPU's instruction sets at run time, and
+//! hands to the wrapped provider whatever it would not make faster. With `hpke-kit`'s `simd`
+//! feature, `DefaultProvider` does this by itself.
 
 #![no_std]
 // Other architectures use only some of the arithmetic, or none.
@@ -12,27 +12,16 @@ extern crate alloc;
 #[cfg(test)]
 extern crate std;
 
-mod base;
-mod engine;
-mod field;
-mod kernel;
-mod ladder;
-mod lanes;
+mod arch;
 mod path;
 mod provider;
-mod scalar;
-mod spread;
-#[cfg(test)]
-mod testing;
+mod x25519;
 
 pub use path::{Auto, Avx2, Neon, Path, Selection};
 pub use provider::Simd;
 
-/// A scalar or a u-coordinate, encoded as in RFC 7748.
-type Bytes = [u8; 32];
-
-const BASE_POINT: Bytes = {
-    let mut u = [0; 32];
-    u[0] = 9;
-    u
-};
+/// Lets tests and studies run the paths below the CPU's best. Not part of the API.
+#[doc(hidden)]
+pub mod switches {
+    pub use crate::arch::{Feature, set_enabled};
+}

@@ -1,8 +1,8 @@
-//! Which instructions run, and for how many of a batch's items.
+//! Which instructions may run.
 
 use core::fmt;
 
-use crate::engine::{AVX2, Engine, IFMA, IFMA_SPREAD, NEON};
+use crate::arch::Cpu;
 
 /// What computes X25519.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,67 +49,34 @@ impl Selection for Avx2 {}
 impl Selection for Neon {}
 
 mod sealed {
-    use super::{Auto, Avx2, Neon, Path};
+    use super::{Auto, Avx2, Neon};
+    use crate::arch::Feature;
 
     pub trait Sealed {
-        /// In order of preference.
-        const PATHS: &[Path];
+        /// The set of features that paths may use.
+        const FEATURES: u8;
     }
 
     impl Sealed for Auto {
-        const PATHS: &[Path] = &[Path::Avx512Ifma, Path::Avx2];
+        const FEATURES: u8 = !Neon::FEATURES;
     }
 
     impl Sealed for Avx2 {
-        const PATHS: &[Path] = &[Path::Avx2];
+        const FEATURES: u8 = Feature::set(&[Feature::Avx2, Feature::Vaes, Feature::Sha]);
     }
 
     impl Sealed for Neon {
-        const PATHS: &[Path] = &[Path::Neon];
+        const FEATURES: u8 = Feature::set(&[Feature::Neon]);
     }
 }
 
-/// The engine for lone items, if one beats the wrapped provider on this CPU.
-pub(crate) fn single<S: Selection>() -> Option<Engine> {
-    S::PATHS
-        .contains(&Path::Avx512Ifma)
-        .then(|| IFMA_SPREAD.engine())?
-}
-
-/// The engine for batches.
-pub(crate) struct Batch {
-    pub(crate) path: Path,
-    pub(crate) engine: Engine,
-    lanes: usize,
-    /// A vector costs the same however full it is. Fewer items than this gain little, or lose.
-    least: usize,
-}
-
-impl Batch {
-    pub(crate) fn select<S: Selection>() -> Option<Self> {
-        S::PATHS.iter().find_map(|&path| {
-            let (candidate, lanes, least) = match path {
-                Path::Avx512Ifma => (&IFMA, 8, 3),
-                Path::Avx2 => (&AVX2, 4, 4),
-                Path::Neon => (&NEON, 2, 2),
-                Path::Wrapped => return None,
-            };
-            Some(Self {
-                path,
-                engine: candidate.engine()?,
-                lanes,
-                least,
-            })
-        })
-    }
-
-    /// How many of `items` should go on lanes.
-    pub(crate) fn share(&self, items: usize) -> usize {
-        let remainder = items % self.lanes;
-        if remainder < self.least {
-            items - remainder
-        } else {
-            items
-        }
+/// The token `C`, if the CPU has it and `S` allows it.
+#[inline]
+pub(crate) fn allowed<S: Selection, C: Cpu>() -> Option<C> {
+    // Built for debugging or for size, a kernel is slower than the wrapped provider.
+    if cfg!(optimized) && S::FEATURES & C::FEATURES == C::FEATURES {
+        C::detect()
+    } else {
+        None
     }
 }

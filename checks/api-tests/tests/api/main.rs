@@ -8,6 +8,7 @@ mod misuse;
 mod primitives;
 mod runtime_suites;
 mod secrecy;
+mod simd;
 mod support;
 mod threads;
 mod values;

@@ -11,10 +11,10 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use crate::field::{Factor, Field, Product};
-use crate::kernel::Fraction;
-use crate::lanes::Lanes;
-use crate::scalar::Scalars;
+use crate::arch::Lanes;
+use crate::x25519::field::{Factor, Field, Product};
+use crate::x25519::kernel::Fraction;
+use crate::x25519::scalar::Scalars;
 use table::TABLE;
 
 /// Eight points as (y + x) / 2, (y - x) / 2 and d x y. Indexed by coordinate, word and point.

@@ -1,10 +1,10 @@
 //! One ladder, with the field operations of each step spread over four lanes.
 
-use crate::field::{A24, Factor, Product, Spread, decode, encode};
-use crate::kernel::Job;
-use crate::lanes::Lanes;
-use crate::scalar::Scalars;
-use crate::{BASE_POINT, Bytes};
+use crate::arch::Lanes;
+use crate::x25519::field::{A24, Factor, Product, Spread, decode, encode};
+use crate::x25519::kernel::Job;
+use crate::x25519::scalar::Scalars;
+use crate::x25519::{BASE_POINT, Bytes};
 
 /// Takes the items one by one. Leaves secrets on the stack, for the caller to wipe.
 #[inline(always)]

@@ -3,16 +3,13 @@
 #[cfg(test)]
 mod tests;
 
-use crate::field::{Factor, Field, Product, decode, encode, is_nonzero};
-use crate::lanes::Lanes;
-use crate::scalar::Scalars;
-use crate::{Bytes, base, ladder};
+use crate::arch::Lanes;
+use crate::x25519::field::{Factor, Field, Product, decode, encode, is_nonzero};
+use crate::x25519::scalar::Scalars;
+use crate::x25519::{Bytes, base, ladder};
 
 /// How many vectors share one inversion.
 const VECTORS: usize = 8;
-
-/// [`run`], compiled for one instruction set.
-pub(crate) type Kernel = fn(Job<'_>);
 
 /// `outputs[i] = X25519(scalars[i], points[i])`, for slices of one length.
 pub(crate) struct Job<'a> {

@@ -1,9 +1,9 @@
 //! The Montgomery ladder of RFC 7748, one per lane.
 
-use crate::field::{Difference, Factor, Field, Product};
-use crate::kernel::Fraction;
-use crate::lanes::Lanes;
-use crate::scalar::Scalars;
+use crate::arch::Lanes;
+use crate::x25519::field::{Difference, Factor, Field, Product};
+use crate::x25519::kernel::Fraction;
+use crate::x25519::scalar::Scalars;
 
 /// The u-coordinate of `scalars` times the points at `x1`. Names follow section 5 of the RFC.
 #[inline(always)]

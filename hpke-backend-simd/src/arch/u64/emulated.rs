@@ -3,12 +3,18 @@
 //! Where hardware would silently wrap or drop high bits, the emulation panics. What can panic is
 //! never inlined, or this would take minutes to compile.
 
-use super::{Lanes, MAX_LANES, Mul32, Mul52, Permute};
+use super::lanes::{Lanes, MAX_LANES, Mul32, Mul52, Wide};
+use crate::arch::runner::Kernel;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Emulated(pub(crate) [u64; MAX_LANES]);
 
 impl Emulated {
+    #[inline(never)]
+    pub(crate) fn run(kernel: impl Kernel<Self>) {
+        kernel.run();
+    }
+
     fn each(lane: impl Fn(usize) -> u64) -> Self {
         Self(core::array::from_fn(lane))
     }
@@ -49,6 +55,18 @@ impl Lanes for Emulated {
         Self::each(|i| self.0[i] & other.0[i])
     }
 
+    fn wrapping_add(self, other: Self) -> Self {
+        Self::each(|i| self.0[i].wrapping_add(other.0[i]))
+    }
+
+    fn wrapping_sub(self, other: Self) -> Self {
+        Self::each(|i| self.0[i].wrapping_sub(other.0[i]))
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self::each(|i| self.0[i] | other.0[i])
+    }
+
     fn xor(self, other: Self) -> Self {
         Self::each(|i| self.0[i] ^ other.0[i])
     }
@@ -77,8 +95,13 @@ impl Lanes for Emulated {
     }
 
     #[inline(never)]
-    fn out_of_line<T>(a: &T, b: &T, body: impl FnOnce(&T, &T) -> T) -> T {
-        body(a, b)
+    fn out_of_line<R>(body: impl FnOnce() -> R) -> R {
+        body()
+    }
+
+    #[inline(always)]
+    fn in_line<R>(body: impl FnOnce() -> R) -> R {
+        Self::out_of_line(body)
     }
 }
 
@@ -101,9 +124,43 @@ impl Mul52 for Emulated {
     }
 }
 
-impl Permute for Emulated {
+impl Wide for Emulated {
+    type Mask = u8;
+
+    #[inline(never)]
+    fn equals(self, other: Self) -> u8 {
+        (0..MAX_LANES)
+            .map(|i| u8::from(self.0[i] == other.0[i]) << i)
+            .sum()
+    }
+
+    #[inline(never)]
+    fn less(self, other: Self) -> u8 {
+        (0..MAX_LANES)
+            .map(|i| u8::from(self.0[i] < other.0[i]) << i)
+            .sum()
+    }
+
+    #[inline(never)]
+    fn blend(mask: u8, if_clear: Self, if_set: Self) -> Self {
+        Self::each(|i| [if_clear.0[i], if_set.0[i]][usize::from(mask >> i & 1)])
+    }
+
+    fn blend_lanes(mask: u8, if_clear: Self, if_set: Self) -> Self {
+        Self::blend(mask, if_clear, if_set)
+    }
+
+    fn sar(self, bits: u32) -> Self {
+        Self::each(|i| (self.0[i] as i64 >> bits) as u64)
+    }
+
     #[inline(never)]
     fn permute(self, from: Self) -> Self {
-        Self::each(|i| self.0[..4][from.0[i] as usize])
+        Self::each(|i| self.0[from.0[i] as usize])
+    }
+
+    #[inline(never)]
+    fn permute2(self, other: Self, from: Self) -> Self {
+        Self::each(|i| [self.0, other.0].as_flattened()[from.0[i] as usize])
     }
 }

@@ -9,7 +9,7 @@
 //! leave theirs to the addition or subtraction that follows.
 
 use super::{A24, Field, Spread, Words};
-use crate::lanes::{Mul52, Permute};
+use crate::arch::{Mul52, Wide};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Radix51<L>(pub(super) [L; 5]);
@@ -48,6 +48,11 @@ fn bias<L: Mul52>(i: usize) -> L {
 
 impl<L: Mul52> Field for Radix51<L> {
     type Lanes = L;
+
+    #[inline(always)]
+    fn call<R>(body: impl FnOnce() -> R) -> R {
+        L::in_line(body)
+    }
 
     #[inline(always)]
     fn from_words(words: Words<L>) -> Self {
@@ -160,7 +165,7 @@ impl<L: Mul52> Field for Radix51<L> {
     }
 }
 
-impl<L: Mul52 + Permute> Spread for Radix51<L> {
+impl<L: Mul52 + Wide> Spread for Radix51<L> {
     #[inline(always)]
     fn permute(mut self, from: L) -> Self {
         for limb in &mut self.0 {

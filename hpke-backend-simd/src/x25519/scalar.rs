@@ -1,8 +1,8 @@
 //! Secret scalars, one per lane.
 
-use crate::Bytes;
-use crate::field::load_words;
-use crate::lanes::Lanes;
+use crate::arch::Lanes;
+use crate::x25519::Bytes;
+use crate::x25519::field::load_words;
 
 /// Clamped as in RFC 7748: multiples of 8, from 2^254 up to 2^255.
 pub(crate) struct Scalars<L>([L; 4]);

@@ -1,8 +1,8 @@
 //! Between RFC 7748's 32-byte strings and elements on lanes.
 
 use super::{Factor, Field, Words};
-use crate::Bytes;
-use crate::lanes::{Lanes, MAX_LANES};
+use crate::arch::{Lanes, MAX_LANES};
+use crate::x25519::Bytes;
 
 /// One string per lane, as four little-endian words. Spare lanes hold zero.
 #[inline(always)]

@@ -3,34 +3,23 @@
 use core::arch::asm;
 use core::arch::x86_64::*;
 
-use super::{Lanes, MAX_LANES, Mul32};
-use crate::field::Radix25;
-use crate::kernel::{self, Job, Kernel};
+use super::lanes::{Lanes, MAX_LANES, Mul32};
+use crate::arch::cpu::{Avx2, Cpu};
+use crate::arch::runner::{self, Kernel};
 
-cpufeatures::new!(cpu, "avx2");
-
-/// The kernel, if this CPU can run it.
-pub(crate) fn detect() -> Option<Kernel> {
-    // SAFETY: the closure is handed out only if the CPU has AVX2.
-    cpu::get().then_some(|job| unsafe { run(job) })
-}
-
-#[target_feature(enable = "avx2")]
-fn run(job: Job<'_>) {
-    kernel::run::<Radix25<Avx2>>(job);
-    _mm256_zeroall();
-    // SAFETY: the whole build assumes this feature, and so may have used its further registers.
-    #[cfg(target_feature = "avx512vl")]
-    unsafe {
-        super::ifma::wipe_registers();
+impl Avx2 {
+    /// Runs `kernel` on four 64-bit lanes.
+    #[inline(always)]
+    pub(crate) fn run_u64(self, kernel: impl Kernel<U64x4>) {
+        runner::run(self, kernel);
     }
 }
 
-/// Its methods run only under `run` and the test, so only on a CPU with AVX2.
+/// Only a kernel that was started with an [`Avx2`] token, or one that includes it, gets this type.
 #[derive(Clone, Copy)]
-struct Avx2(__m256i);
+pub(in crate::arch) struct U64x4(pub(in crate::arch) __m256i);
 
-impl Lanes for Avx2 {
+impl Lanes for U64x4 {
     const COUNT: usize = 4;
 
     #[inline(always)]
@@ -67,6 +56,12 @@ impl Lanes for Avx2 {
     fn and(self, other: Self) -> Self {
         // SAFETY: see the type.
         Self(unsafe { _mm256_and_si256(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        // SAFETY: see the type.
+        Self(unsafe { _mm256_or_si256(self.0, other.0) })
     }
 
     #[inline(always)]
@@ -121,15 +116,14 @@ impl Lanes for Avx2 {
         Self(unsafe { opaque(self.0) })
     }
 
-    // The compiler does not honour this on a function that has target features.
-    #[inline(never)]
-    fn out_of_line<T>(a: &T, b: &T, body: impl FnOnce(&T, &T) -> T) -> T {
+    #[inline(always)]
+    fn out_of_line<R>(body: impl FnOnce() -> R) -> R {
         // SAFETY: see the type.
-        unsafe { out_of_line(a, b, body) }
+        unsafe { Avx2::call(body) }
     }
 }
 
-impl Mul32 for Avx2 {
+impl Mul32 for U64x4 {
     #[inline(always)]
     fn mul32(self, other: Self) -> Self {
         // SAFETY: see the type.
@@ -166,13 +160,6 @@ fn mul32(a: __m256i, b: __m256i) -> __m256i {
     product
 }
 
-#[target_feature(enable = "avx2")]
-fn out_of_line<T>(a: &T, b: &T, body: impl FnOnce(&T, &T) -> T) -> T {
-    // One aligned local makes the compiler align the frame, and with it the spilled vectors.
-    core::hint::black_box(&core::mem::MaybeUninit::<__m256i>::uninit());
-    body(a, b)
-}
-
 /// Not `pure`, so that products are made in the order written, which keeps them in registers.
 #[target_feature(enable = "avx2")]
 #[inline]
@@ -182,11 +169,4 @@ fn add_mul32(mut sum: __m256i, a: __m256i, b: __m256i) -> __m256i {
         asm!("vpmuludq {product}, {a}, {b}", "vpaddq {sum}, {sum}, {product}", product = out(ymm_reg) _, sum = inout(ymm_reg) sum, a = in(ymm_reg) a, b = in(ymm_reg) b, options(nomem, nostack, preserves_flags))
     };
     sum
-}
-
-#[test]
-fn field_matches_big_integers_at_its_bounds() {
-    if crate::testing::or_skip("AVX2", detect()).is_some() {
-        crate::field::tests::check::<Radix25<Avx2>>();
-    }
 }

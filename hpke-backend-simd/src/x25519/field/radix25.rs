@@ -12,7 +12,7 @@
 //! With t = 2^51, an element is `even(t) + 2^26 * odd(t)`, for polynomials modulo t^5 - 19.
 
 use super::{A24, Field, Words};
-use crate::lanes::Mul32;
+use crate::arch::Mul32;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Radix25<L> {
@@ -109,6 +109,11 @@ fn dot<L: Mul32, const N: usize>(a: [L; N], b: [L; N]) -> L {
 
 impl<L: Mul32> Field for Radix25<L> {
     type Lanes = L;
+
+    #[inline(always)]
+    fn call<R>(body: impl FnOnce() -> R) -> R {
+        L::out_of_line(body)
+    }
 
     #[inline(always)]
     fn from_words(words: Words<L>) -> Self {

@@ -8,9 +8,9 @@ use std::vec::Vec;
 use num_bigint::BigUint;
 
 use super::{A24, Factor, Field, Radix25, Radix51, Spread, decode, encode, is_nonzero};
-use crate::lanes::emulated::Emulated;
-use crate::lanes::{Lanes, MAX_LANES, Mul32, Mul52};
-use crate::testing::{Seeded, p};
+use crate::arch::Emulated;
+use crate::arch::{Lanes, MAX_LANES, Mul32, Mul52};
+use crate::x25519::testing::{Seeded, p};
 
 const ROUNDS: usize = 300;
 

@@ -3,34 +3,23 @@
 use core::arch::aarch64::*;
 use core::arch::asm;
 
-use super::{Lanes, MAX_LANES, Mul32};
-use crate::field::Radix25;
-use crate::kernel::{self, Job, Kernel};
+use super::lanes::{Lanes, MAX_LANES, Mul32};
+use crate::arch::cpu::{Cpu, Neon};
+use crate::arch::runner::{self, Kernel};
 
-/// The kernel. This module is compiled only for targets that have NEON.
-pub(crate) fn detect() -> Option<Kernel> {
-    Some(run)
-}
-
-fn run(job: Job<'_>) {
-    kernel::run::<Radix25<Neon>>(job);
-    // SAFETY: writes only vector registers, which are all declared as clobbered.
-    unsafe {
-        asm!(
-            ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31",
-            r"movi v\n\().16b, #0",
-            ".endr",
-            clobber_abi("C"),
-            options(nomem, nostack, preserves_flags),
-        );
+impl Neon {
+    /// Runs `kernel` on two 64-bit lanes.
+    #[inline(always)]
+    pub(crate) fn run_u64(self, kernel: impl Kernel<U64x2>) {
+        runner::run(self, kernel);
     }
 }
 
 /// Its methods need only NEON, which the target has.
 #[derive(Clone, Copy)]
-struct Neon(uint64x2_t);
+pub(in crate::arch) struct U64x2(uint64x2_t);
 
-impl Lanes for Neon {
+impl Lanes for U64x2 {
     const COUNT: usize = 2;
 
     #[inline(always)]
@@ -67,6 +56,12 @@ impl Lanes for Neon {
     fn and(self, other: Self) -> Self {
         // SAFETY: see the type.
         Self(unsafe { vandq_u64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn or(self, other: Self) -> Self {
+        // SAFETY: see the type.
+        Self(unsafe { vorrq_u64(self.0, other.0) })
     }
 
     #[inline(always)]
@@ -120,17 +115,18 @@ impl Lanes for Neon {
         };
         self
     }
+
+    #[inline(always)]
+    fn out_of_line<R>(body: impl FnOnce() -> R) -> R {
+        // SAFETY: see the type.
+        unsafe { Neon::call(body) }
+    }
 }
 
-impl Mul32 for Neon {
+impl Mul32 for U64x2 {
     #[inline(always)]
     fn mul32(self, other: Self) -> Self {
         // SAFETY: see the type.
         Self(unsafe { vmull_u32(vmovn_u64(self.0), vmovn_u64(other.0)) })
     }
-}
-
-#[test]
-fn field_matches_big_integers_at_its_bounds() {
-    crate::field::tests::check::<Radix25<Neon>>();
 }

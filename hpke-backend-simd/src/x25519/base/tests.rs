@@ -3,7 +3,7 @@ use std::{format, vec::Vec};
 
 use num_bigint::BigUint;
 
-use crate::testing::p;
+use crate::x25519::testing::p;
 
 /// Affine (x, y).
 type Point = [BigUint; 2];

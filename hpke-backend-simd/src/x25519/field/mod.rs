@@ -14,7 +14,7 @@ pub(crate) use encoding::{decode, encode, is_nonzero, load_words};
 pub(crate) use radix25::Radix25;
 pub(crate) use radix51::Radix51;
 
-use crate::lanes::Lanes;
+use crate::arch::Lanes;
 
 /// An element as five words in radix 2^51: the form in which it enters and leaves a [`Field`].
 pub(crate) type Words<L> = [L; 5];
@@ -26,6 +26,9 @@ pub(crate) const A24: u64 = 121_666;
 pub(crate) trait Field: Copy {
     type Lanes: Lanes;
 
+    /// Runs a multiplication: in line, unless a ladder step would then overflow the cache of
+    /// decoded instructions.
+    fn call<R>(body: impl FnOnce() -> R) -> R;
     /// Words below 2^51 give limbs that are within all three bounds.
     fn from_words(words: Words<Self::Lanes>) -> Self;
     /// A factor gives words below 2^53.
@@ -209,20 +212,16 @@ impl<F: Spread> Factor<F> {
 
 #[inline(always)]
 fn mul<F: Field>(a: &F, b: &F) -> Product<F> {
-    Product(F::Lanes::out_of_line(
-        a,
-        b,
+    F::call(
         #[inline(always)]
-        |a, b| a.mul(b),
-    ))
+        || Product(a.mul(b)),
+    )
 }
 
 #[inline(always)]
 fn square<F: Field>(a: &F) -> Product<F> {
-    Product(F::Lanes::out_of_line(
-        a,
-        a,
+    F::call(
         #[inline(always)]
-        |a, _| a.square(),
-    ))
+        || Product(a.square()),
+    )
 }

@@ -1,54 +1,10 @@
-//! The few vector instructions that the arithmetic needs. All of the crate's `unsafe` is here.
-//!
-//! Each instruction set has a module whose vector type is private, so its instructions run only
-//! through that module's entry point, which is handed out only if the CPU has them.
-//!
-//! Code that is generic over [`Lanes`] must be `#[inline(always)]` and keep vector operations out
-//! of closures. Only what is inlined into an entry point is compiled with its target features.
-
-#![allow(unsafe_code)]
-
-#[cfg(target_arch = "x86_64")]
-pub(crate) mod avx2;
-#[cfg(test)]
-pub(crate) mod emulated;
-#[cfg(target_arch = "x86_64")]
-pub(crate) mod ifma;
-#[cfg(target_arch = "x86_64")]
-pub(crate) mod ifma256;
-#[cfg(all(
-    target_arch = "aarch64",
-    target_feature = "neon",
-    target_endian = "little"
-))]
-pub(crate) mod neon;
-
-#[cfg(not(all(
-    target_arch = "aarch64",
-    target_feature = "neon",
-    target_endian = "little"
-)))]
-pub(crate) use absent as neon;
-#[cfg(not(target_arch = "x86_64"))]
-pub(crate) use {absent as avx2, absent as ifma, absent as ifma256};
-
-/// Stands in for the modules of other architectures.
-pub(crate) mod absent {
-    pub(crate) fn detect() -> Option<crate::kernel::Kernel> {
-        None
-    }
-
-    #[cfg(not(target_arch = "x86_64"))]
-    pub(crate) fn pays_off() -> bool {
-        false
-    }
-}
+//! What vectors of 64-bit lanes can do.
 
 /// The most lanes that any vector has.
 pub(crate) const MAX_LANES: usize = 8;
 
 /// A vector of `u64`s. No operation's time or addresses depend on the values in it, and callers
-/// never let one overflow.
+/// let only the `wrapping` ones overflow.
 pub(crate) trait Lanes: Copy {
     const COUNT: usize;
 
@@ -60,6 +16,7 @@ pub(crate) trait Lanes: Copy {
     fn add(self, other: Self) -> Self;
     fn sub(self, other: Self) -> Self;
     fn and(self, other: Self) -> Self;
+    fn or(self, other: Self) -> Self;
     fn xor(self, other: Self) -> Self;
     fn shl(self, bits: u32) -> Self;
     fn shr(self, bits: u32) -> Self;
@@ -70,11 +27,23 @@ pub(crate) trait Lanes: Copy {
     /// The same value, hidden from the optimizer.
     fn opaque(self) -> Self;
 
-    /// Calls `body`, which is `#[inline(always)]`, to multiply field elements. Lanes whose
-    /// ladder step would overflow the cache of decoded instructions make this a real call.
+    /// Makes a real call to `body`, which is `#[inline(always)]`, to keep the code small.
+    fn out_of_line<R>(body: impl FnOnce() -> R) -> R;
+
+    /// Inlines `body`, except in the emulation, which would take too long to compile.
     #[inline(always)]
-    fn out_of_line<T>(a: &T, b: &T, body: impl FnOnce(&T, &T) -> T) -> T {
-        body(a, b)
+    fn in_line<R>(body: impl FnOnce() -> R) -> R {
+        body()
+    }
+
+    #[inline(always)]
+    fn wrapping_add(self, other: Self) -> Self {
+        self.add(other)
+    }
+
+    #[inline(always)]
+    fn wrapping_sub(self, other: Self) -> Self {
+        self.sub(other)
     }
 
     #[inline(always)]
@@ -111,8 +80,22 @@ pub(crate) trait Mul52: Lanes {
     fn add_high52(self, a: Self, b: Self) -> Self;
 }
 
-/// At least four lanes, which can trade places.
-pub(crate) trait Permute: Lanes {
-    /// Lane i takes the value of lane `from[i]`, which is below 4.
+/// Eight lanes, which can be masked and can trade places.
+pub(crate) trait Wide: Lanes {
+    /// One bit per lane, which may be secret.
+    type Mask: Copy;
+
+    fn equals(self, other: Self) -> Self::Mask;
+    /// Compares as unsigned.
+    fn less(self, other: Self) -> Self::Mask;
+    /// Works on registers alone, so the mask never becomes that of a load.
+    fn blend(mask: Self::Mask, if_clear: Self, if_set: Self) -> Self;
+    /// For a public mask, with lane 0 in its lowest bit.
+    fn blend_lanes(mask: u8, if_clear: Self, if_set: Self) -> Self;
+    /// Shifts right as signed.
+    fn sar(self, bits: u32) -> Self;
+    /// Lane i takes the value of lane `from[i]`, which is below 8.
     fn permute(self, from: Self) -> Self;
+    /// The same over sixteen lanes, of which `other` holds 8 to 15.
+    fn permute2(self, other: Self, from: Self) -> Self;
 }

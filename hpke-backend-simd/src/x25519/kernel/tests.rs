@@ -6,35 +6,56 @@ use std::{println, vec};
 use hex_literal::hex;
 use num_bigint::BigUint;
 
-use super::{Job, Kernel, VECTORS};
-use crate::field::{Radix25, Radix51};
-use crate::lanes::emulated::Emulated;
-use crate::lanes::{MAX_LANES, avx2, ifma, ifma256, neon};
-use crate::testing::{Seeded, aws_lc, or_skip, p};
-use crate::{BASE_POINT, Bytes, spread};
+use super::{Job, VECTORS};
+use crate::arch::testing::{assert_wiped, or_skip};
+use crate::arch::{Avx2, Cpu, Emulated, Ifma, MAX_LANES, Neon};
+use crate::x25519::engine::{Engine, On32, On52, Spread};
+use crate::x25519::testing::{Seeded, aws_lc, p};
+use crate::x25519::{BASE_POINT, Bytes};
 
+type Kernel = fn(Job<'_>);
 type Named = (&'static str, Kernel);
 
 const EMULATED: [Named; 3] = [
-    ("emulated IFMA", super::run::<Radix51<Emulated>>),
-    ("emulated AVX2", super::run::<Radix25<Emulated>>),
-    ("emulated spread", spread::run::<Radix51<Emulated>>),
+    ("emulated IFMA", |job| Emulated::run(On52(job))),
+    ("emulated AVX2", |job| Emulated::run(On32(job))),
+    ("emulated spread", |job| Emulated::run(Spread(job))),
 ];
 
 fn hardware() -> Vec<Named> {
-    let detected = if cfg!(target_arch = "x86_64") {
-        vec![
-            ("AVX2", avx2::detect()),
-            ("AVX-512 IFMA", ifma::detect()),
-            ("AVX-512 IFMA, spread", ifma256::detect()),
-        ]
-    } else {
-        vec![("NEON", neon::detect())]
-    };
-    detected
-        .into_iter()
-        .filter_map(|(name, kernel)| Some((name, or_skip(name, kernel)?)))
-        .collect()
+    let mut kernels = Vec::<Named>::new();
+    if or_skip::<Ifma>().is_some() {
+        kernels.push(("IFMA", |job| Engine::Ifma(Ifma::detect().unwrap()).run(job)));
+        kernels.push(("spread", |job| {
+            Engine::Spread(Ifma::detect().unwrap()).run(job)
+        }));
+    }
+    if or_skip::<Avx2>().is_some() {
+        kernels.push(("AVX2", |job| Engine::Avx2(Avx2::detect().unwrap()).run(job)));
+    }
+    if Neon::detect().is_some() {
+        kernels.push(("NEON", |job| Engine::Neon(Neon::detect().unwrap()).run(job)));
+    }
+    kernels
+}
+
+#[test]
+fn nothing_that_depends_on_a_scalar_stays_behind() {
+    let points = Seeded(9).strings(64);
+    let points: Vec<_> = points.iter().collect();
+    let mut outputs = vec![[0; 32]; 64];
+    for (name, kernel) in hardware() {
+        for points in [Some(&points[..]), None] {
+            assert_wiped(name, &mut |secret| {
+                let scalars: [_; 64] = core::array::from_fn(|i| &secret.as_chunks().0[i]);
+                kernel(Job {
+                    scalars: &scalars,
+                    points,
+                    outputs: &mut outputs,
+                });
+            });
+        }
+    }
 }
 
 fn all() -> Vec<Named> {

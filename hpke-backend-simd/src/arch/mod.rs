@@ -1,0 +1,32 @@
+//! The CPU's instructions, behind safe types. All of the crate's `unsafe` is here.
+//!
+//! Only detection makes a token, such as [`Ifma`]. No vector type can be named outside this module:
+//! a [`Kernel`] is generic over it, and gets it from a method of the token, such as `run_u64`. So
+//! safe code cannot run an instruction that the CPU lacks.
+//!
+//! Two rules keep a kernel fast:
+//! - Its code is `#[inline(always)]`, closures included. Only what is inlined into the runner, or
+//!   into an `out_of_line` call, is compiled with the token's target features.
+//! - It is started from a function that is neither generic nor inlined. Otherwise it is compiled
+//!   in the crate that uses it, which may be unoptimized.
+
+#![allow(unsafe_code)]
+#![allow(private_bounds, reason = "vector types are unnameable on purpose")]
+#![allow(dead_code, reason = "each architecture uses its own share")]
+
+mod cpu;
+mod runner;
+mod self_check;
+#[cfg(test)]
+pub(crate) mod testing;
+mod u64;
+
+#[allow(unused_imports, reason = "each architecture uses its own share")]
+pub(crate) use cpu::{Avx2, Avx512, Cpu, Ifma, Neon, Sha, Vaes256, Vaes512, Vbmi};
+pub use cpu::{Feature, set_enabled};
+pub(crate) use runner::Kernel;
+pub(crate) use self_check::SelfCheck;
+
+#[cfg(test)]
+pub(crate) use self::u64::Emulated;
+pub(crate) use self::u64::{Lanes, MAX_LANES, Mul32, Mul52, Wide};
