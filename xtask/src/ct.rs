@@ -10,9 +10,11 @@ use crate::shell::{self, cargo, command};
 const VALGRIND: &str = "valgrind --quiet --expensive-definedness-checks=yes";
 
 xflags::xflags! {
-    /// Runs the constant-time checks under valgrind.
+    /// Runs the constant-time checks: valgrind's, and the trace of each vector kernel.
     cmd ct {
-        /// Instead, compare the vector X25519 with AWS-LC on a million inputs.
+        /// Only the kernels' cases whose name contains this, such as `p256`.
+        optional filter: String
+        /// Instead, compare each kernel with another library on a million inputs.
         optional --million
         /// Instead, compare wall times. They depend on the machine's load, so CI leaves this out.
         optional --timing
@@ -21,17 +23,23 @@ xflags::xflags! {
 
 pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
     let flags = Ct::from_vec(args)?;
-    match (flags.million, flags.timing) {
-        (false, false) => constant_time(),
-        (true, false) => shell::run(&mut cargo(
-            "test --package hpke-backend-simd --lib -- --ignored --nocapture a_million_random_inputs",
-        )),
-        (false, true) => harness("timing", "env"),
-        (true, true) => bail!("choose one of --million and --timing"),
+    let filter = flags.filter.as_deref();
+    match (flags.million, flags.timing, filter) {
+        (false, false, None) => memcheck().and_then(|()| kernels("--", None)),
+        (false, false, Some(_)) => kernels("--", filter),
+        (true, false, _) => kernels("--features aws-lc -- --compare 1000000", filter),
+        (false, true, None) => harness("timing", "env"),
+        (false, true, Some(_)) => bail!("--timing takes no filter"),
+        (true, true, _) => bail!("choose one of --million and --timing"),
     }
 }
 
-fn constant_time() -> Result<()> {
+fn kernels(options: &str, filter: Option<&str>) -> Result<()> {
+    let line = format!("run --quiet --release --package hpke-ct --bin kernels {options}");
+    shell::run(cargo(&line).args(filter))
+}
+
+fn memcheck() -> Result<()> {
     shell::read(command("valgrind").arg("--version"))
         .context("this check needs valgrind on PATH")?;
     harness("secrets", &format!("{VALGRIND} --error-exitcode=1"))?;

@@ -1,0 +1,90 @@
+//! The checks of the vector kernels' machine code. Run them with `cargo xtask ct`.
+
+// Only x86-64 Linux has the tracer.
+#![cfg_attr(
+    not(all(target_arch = "x86_64", target_os = "linux")),
+    allow(dead_code)
+)]
+
+mod case;
+mod cases;
+mod rigged;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod trace;
+
+use std::process::ExitCode;
+use std::time::Instant;
+
+use case::{Cases, Needs, Rng};
+
+fn main() -> ExitCode {
+    let flags = xflags::parse_or_exit! {
+        /// Only the cases whose name contains this.
+        optional filter: String
+        /// Instead of tracing, compare each kernel with another library on this many inputs.
+        optional --compare count: usize
+    };
+    let filter = flags.filter.unwrap_or_default();
+    let mut cases = cases::all();
+    cases.traces.retain(|case| case.name.contains(&filter));
+    cases.comparisons.retain(|case| case.name.contains(&filter));
+    let passed = match flags.compare {
+        Some(count) if !cases.comparisons.is_empty() => compare(&cases, count),
+        None if !cases.traces.is_empty() => trace(&cases),
+        _ => report(&format!("a case has {filter:?} in its name"), false),
+    };
+    if passed {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
+}
+
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+fn trace(cases: &Cases) -> bool {
+    let mut passed = trace::check_the_tracer();
+    for case in &cases.traces {
+        if can_run(&case.name, case.needs) {
+            let start = Instant::now();
+            let outcome = trace::check(case);
+            let (name, seconds) = (&case.name, start.elapsed().as_secs_f64());
+            passed &= match outcome {
+                Ok(summary) => report(&format!("trace, {name}: {summary}, {seconds:.1} s"), true),
+                Err(fault) => report(&format!("trace, {name}: {fault}"), false),
+            };
+        }
+    }
+    passed
+}
+
+#[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
+fn trace(_: &Cases) -> bool {
+    println!("SKIPPED every trace: the tracer needs x86-64 Linux");
+    true
+}
+
+fn compare(cases: &Cases, count: usize) -> bool {
+    for case in &cases.comparisons {
+        if can_run(&case.name, case.needs) {
+            let (mut rng, mut compared) = (Rng::with_seed(0), 0);
+            while compared < count {
+                compared += (case.run)(&mut rng);
+            }
+            report(&format!("{}: {compared} equal results", case.name), true);
+        }
+    }
+    true
+}
+
+fn can_run(name: &str, needs: Needs) -> bool {
+    let met = needs.is_met();
+    if !met {
+        println!("SKIPPED {name}: this CPU lacks {needs:?}");
+    }
+    met
+}
+
+fn report(claim: &str, holds: bool) -> bool {
+    println!("{:<8}{claim}", if holds { "ok" } else { "FAILED" });
+    holds
+}
