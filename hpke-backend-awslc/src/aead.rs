@@ -1,4 +1,4 @@
-//! The AEADs.
+//! The AEADs. aws-lc-rs writes only to initialized memory, and its checks show on a short message.
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
@@ -6,10 +6,11 @@ use core::ptr::null;
 
 use hpke_core::Error;
 use hpke_core::algorithm::aead::{AeadAlgorithm, Aes128Gcm, Aes256Gcm, ChaCha20Poly1305, TAG_LEN};
-use hpke_core::primitive::{Aead, Cipher, Implements, Provider};
+use hpke_core::internal::allocate;
+use hpke_core::primitive::{Aead, Cipher, Implements};
 
 use crate::ffi::{Owned, check, check_or};
-use crate::{AwsLc, LIBRARY, sys};
+use crate::{LIBRARY, sys};
 
 /// An AEAD and the function that returns AWS-LC's static description of it.
 pub trait KnownAead: AeadAlgorithm {
@@ -181,7 +182,7 @@ impl<A> Cipher for KeyedAead<A> {
         plaintext: &[u8],
     ) -> Result<Vec<u8>, Error> {
         let len = plaintext.len();
-        let mut out = Vec::with_capacity(len + TAG_LEN);
+        let mut out = allocate(len + TAG_LEN)?;
         // SAFETY: the new allocation has room for `len` bytes, and overlaps nothing.
         let tag = unsafe { self.seal_raw(nonce, aad, plaintext.as_ptr(), out.as_mut_ptr(), len) }?;
         // SAFETY: the call succeeded, so it wrote all `len` bytes.
@@ -199,7 +200,7 @@ impl<A> Cipher for KeyedAead<A> {
         tag: &[u8; 16],
     ) -> Result<Vec<u8>, Error> {
         let len = ciphertext.len();
-        let mut out = Vec::with_capacity(len);
+        let mut out = allocate(len)?;
         // SAFETY: the new allocation has room for `len` bytes, and overlaps nothing. On failure,
         // AWS-LC zeroes them.
         unsafe { self.open_raw(nonce, aad, ciphertext.as_ptr(), out.as_mut_ptr(), len, tag) }?;
@@ -219,16 +220,4 @@ impl KnownAead for Aes256Gcm {
 
 impl KnownAead for ChaCha20Poly1305 {
     const AEAD: unsafe extern "C" fn() -> *const sys::EVP_AEAD = sys::EVP_aead_chacha20_poly1305;
-}
-
-impl Provider<Aes128Gcm> for AwsLc {
-    type Impl = KeyedAead<Aes128Gcm>;
-}
-
-impl Provider<Aes256Gcm> for AwsLc {
-    type Impl = KeyedAead<Aes256Gcm>;
-}
-
-impl Provider<ChaCha20Poly1305> for AwsLc {
-    type Impl = KeyedAead<ChaCha20Poly1305>;
 }

@@ -1,13 +1,13 @@
-//! AWS-LC's names for the hashes, and SHAKE.
+//! AWS-LC's names for the hashes, and SHAKE, which aws-lc-rs lacks.
 
 use hpke_core::Error;
 use hpke_core::algorithm::kdf::{
     HkdfSha256, HkdfSha384, HkdfSha512, KdfAlgorithm, Shake128, Shake256,
 };
-use hpke_core::primitive::{Implements, Provider, Xof};
+use hpke_core::primitive::{Implements, Xof};
 
 use crate::ffi::{Owned, check};
-use crate::{AwsLc, LIBRARY, sys};
+use crate::{LIBRARY, sys};
 
 /// One of the `EVP_sha256` family, each of which returns a static description of a hash.
 pub(crate) type Digest = unsafe extern "C" fn() -> *const sys::EVP_MD;
@@ -81,12 +81,4 @@ impl KnownKdf for Shake128 {
 
 impl KnownKdf for Shake256 {
     const DIGEST: Digest = sys::EVP_shake256;
-}
-
-impl Provider<Shake128> for AwsLc {
-    type Impl = Shake;
-}
-
-impl Provider<Shake256> for AwsLc {
-    type Impl = Shake;
 }

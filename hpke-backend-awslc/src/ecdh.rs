@@ -1,19 +1,19 @@
 //! The NIST curves and secp256k1.
 //!
-//! Agreement is `EC_POINT_mul`, which is constant-time for a scalar below the order. AWS-LC's ECDH
-//! functions would validate the peer's point again on every call.
+//! Agreement is `EC_POINT_mul`, which is constant-time for a scalar below the order. aws-lc-rs would
+//! compute each public key twice, and validate the peer's point again on every call.
 
 use alloc::sync::Arc;
 use core::marker::PhantomData;
 use core::ptr::{null, null_mut};
 
 use hpke_core::algorithm::kem::{Curve, P256, P384, P521, Secp256k1};
-use hpke_core::primitive::{Dh, Implements, Point, Provider, SendAndReceive};
+use hpke_core::primitive::{Dh, Implements, Point, SendAndReceive};
 use hpke_core::{ByteArray, Error, Field, Secret};
 
 use crate::ffi::{Owned, check, check_or};
 use crate::random::KeyGenerator;
-use crate::{AwsLc, LIBRARY, sys};
+use crate::{LIBRARY, sys};
 
 /// A curve and the function that returns its static group.
 pub trait KnownCurve: Curve {
@@ -26,7 +26,27 @@ pub enum Ecdh {}
 pub struct PublicKey(Arc<Owned<sys::EC_POINT>>);
 
 /// Tied to its curve, since AWS-LC would reduce a larger curve's scalar, in variable time.
-pub struct Scalar<C>(Owned<sys::BIGNUM>, PhantomData<fn() -> C>);
+pub struct Scalar<C>(Arc<Owned<sys::BIGNUM>>, PhantomData<fn() -> C>);
+
+impl<C: Curve> Scalar<C> {
+    fn new(bytes: &C::PrivateKey) -> Result<Self, Error> {
+        let bytes = bytes.as_ref();
+        // SAFETY: `bytes` is readable, and a null last argument asks for a new number, which we own.
+        let number = unsafe {
+            Owned::new(
+                sys::BN_bin2bn(bytes.as_ptr(), bytes.len(), null_mut()),
+                "BN_bin2bn",
+            )
+        }?;
+        Ok(Self(Arc::new(number), PhantomData))
+    }
+}
+
+impl<C> Clone for Scalar<C> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone(), PhantomData)
+    }
+}
 
 impl<C: KnownCurve> Implements<C> for Ecdh {
     const LIBRARY: &'static str = LIBRARY;
@@ -55,21 +75,14 @@ impl<C: KnownCurve> Dh<C> for Ecdh {
     }
 
     fn private_key(bytes: &C::PrivateKey) -> Result<(Scalar<C>, Point<C, PublicKey>), Error> {
-        let bytes = bytes.as_ref();
-        // SAFETY: `bytes` is readable, and a null last argument asks for a new number, which we own.
-        let scalar = unsafe {
-            Owned::new(
-                sys::BN_bin2bn(bytes.as_ptr(), bytes.len(), null_mut()),
-                "BN_bin2bn",
-            )
-        }?;
+        let scalar = Scalar::new(bytes)?;
         let mut point = new_point::<C>()?;
         // SAFETY: the objects are live. Null for the second point and scalar leaves that term out.
         let status = unsafe {
             sys::EC_POINT_mul(
                 group::<C>(),
                 point.get_mut(),
-                scalar.get(),
+                scalar.0.get(),
                 null(),
                 null(),
                 null_mut(),
@@ -78,10 +91,14 @@ impl<C: KnownCurve> Dh<C> for Ecdh {
         check(status, "EC_POINT_mul")?;
         let mut encoded = C::PublicKey::ZERO;
         encode::<C>(&point, &mut encoded)?;
-        Ok((
-            Scalar(scalar, PhantomData),
-            Point::new(encoded, PublicKey(Arc::new(point))),
-        ))
+        Ok((scalar, Point::new(encoded, PublicKey(Arc::new(point)))))
+    }
+
+    fn private_key_with_public(
+        bytes: &C::PrivateKey,
+        _: &Point<C, PublicKey>,
+    ) -> Result<Scalar<C>, Error> {
+        Scalar::new(bytes)
     }
 
     fn agree(key: &Scalar<C>, peer: &Point<C, PublicKey>) -> Result<Secret<C::PrivateKey>, Error> {
@@ -152,20 +169,4 @@ impl KnownCurve for P521 {
 
 impl KnownCurve for Secp256k1 {
     const GROUP: unsafe extern "C" fn() -> *const sys::EC_GROUP = sys::EC_group_secp256k1;
-}
-
-impl Provider<P256> for AwsLc {
-    type Impl = Ecdh;
-}
-
-impl Provider<P384> for AwsLc {
-    type Impl = Ecdh;
-}
-
-impl Provider<P521> for AwsLc {
-    type Impl = Ecdh;
-}
-
-impl Provider<Secp256k1> for AwsLc {
-    type Impl = Ecdh;
 }

@@ -10,13 +10,11 @@ use crate::{LIBRARY, sys};
 /// Turns the status of `operation`, where 1 is success, into a result.
 #[inline]
 pub(crate) fn check(status: c_int, operation: &'static str) -> Result<(), Error> {
-    check_or(
-        status,
-        Error::Backend {
-            library: LIBRARY,
-            operation,
-        },
-    )
+    if status == 1 {
+        Ok(())
+    } else {
+        Err(refused(operation))
+    }
 }
 
 /// Like [`check`], for a call whose failure is the input's fault.
@@ -29,12 +27,25 @@ pub(crate) fn check_or(status: c_int, error: Error) -> Result<(), Error> {
     }
 }
 
-/// Empties the thread's error queue, where another user of AWS-LC would find our stale entries.
+/// The error for an `operation` that failed through no fault of the input.
+#[cold]
+pub(crate) fn refused(operation: &'static str) -> Error {
+    failed(Error::Backend {
+        library: LIBRARY,
+        operation,
+    })
+}
+
 #[cold]
 fn failed(error: Error) -> Error {
+    clear_errors();
+    error
+}
+
+/// Empties the thread's error queue, where another user of AWS-LC would find our stale entries.
+pub(crate) fn clear_errors() {
     // SAFETY: it takes no arguments and touches only this thread's queue.
     unsafe { sys::ERR_clear_error() };
-    error
 }
 
 /// A type that AWS-LC allocates. Its allocator wipes every block that it frees.
@@ -52,12 +63,9 @@ impl<T: Object> Owned<T> {
     /// A non-null `pointer` is a live object, and the caller gives up one reference to it.
     #[inline]
     pub(crate) unsafe fn new(pointer: *mut T, operation: &'static str) -> Result<Self, Error> {
-        NonNull::new(pointer).map(Self).ok_or_else(|| {
-            failed(Error::Backend {
-                library: LIBRARY,
-                operation,
-            })
-        })
+        NonNull::new(pointer)
+            .map(Self)
+            .ok_or_else(|| refused(operation))
     }
 
     /// The pointer for a call that only reads the object.

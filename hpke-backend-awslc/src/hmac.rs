@@ -1,16 +1,15 @@
-//! HMAC, with its context on the stack.
+//! HMAC, with its context on the stack. aws-lc-rs allocates for each key and each message.
 
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::ptr::{null, null_mut};
 
 use hpke_core::Error;
-use hpke_core::algorithm::kdf::{HkdfSha256, HkdfSha384, HkdfSha512};
-use hpke_core::primitive::{Hmac, Implements, Provider};
+use hpke_core::primitive::{Hmac, Implements};
 
 use crate::digest::KnownKdf;
 use crate::ffi::check;
-use crate::{AwsLc, LIBRARY, sys};
+use crate::{LIBRARY, sys};
 
 /// An `HMAC_CTX` holds its hash states inline and points only to statics, so it may be moved.
 pub struct KeyedHmac<F> {
@@ -86,16 +85,4 @@ impl<F> Drop for KeyedHmac<F> {
         // SAFETY: the context is initialized. This wipes it.
         unsafe { sys::HMAC_CTX_cleanup(self.context.as_mut_ptr()) }
     }
-}
-
-impl Provider<HkdfSha256> for AwsLc {
-    type Impl = KeyedHmac<HkdfSha256>;
-}
-
-impl Provider<HkdfSha384> for AwsLc {
-    type Impl = KeyedHmac<HkdfSha384>;
-}
-
-impl Provider<HkdfSha512> for AwsLc {
-    type Impl = KeyedHmac<HkdfSha512>;
 }

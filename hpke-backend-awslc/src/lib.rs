@@ -1,7 +1,7 @@
 //! The primitives of HPKE that AWS-LC has. Programs use it through `hpke-kit`'s `aws-lc` feature.
 //!
-//! It calls the C library directly. aws-lc-rs lacks seeded ML-KEM, SHAKE and secp256k1 agreement,
-//! and allocates for every HMAC key and every X25519 call.
+//! It stands on aws-lc-rs, and calls the C library beneath only for what that crate lacks or does
+//! more slowly. Each module says which; `docs/aws-lc.md` has the list.
 //!
 //! With the `fips` feature every call goes to the FIPS build instead, and none to the other.
 
@@ -24,6 +24,7 @@ mod x25519;
 use aws_lc_fips_sys as sys;
 #[cfg(not(feature = "fips"))]
 use aws_lc_sys as sys;
+use hpke_core::algorithm::{aead::*, kdf::*, kem::*};
 
 /// The provider of every algorithm but X448 and TurboSHAKE, from AWS-LC. It wipes its keys.
 ///
@@ -31,6 +32,37 @@ use aws_lc_sys as sys;
 /// process if it cannot get entropy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AwsLc;
+
+macro_rules! implementations {
+    ($($algorithm:ty => $implementation:ty,)+) => {$(
+        impl hpke_core::primitive::Provider<$algorithm> for AwsLc {
+            type Impl = $implementation;
+        }
+    )+};
+}
+
+implementations! {
+    X25519 => x25519::Curve25519,
+    P256 => ecdh::Ecdh,
+    P384 => ecdh::Ecdh,
+    P521 => ecdh::Ecdh,
+    Secp256k1 => ecdh::Ecdh,
+    HkdfSha256 => hmac::KeyedHmac<HkdfSha256>,
+    HkdfSha384 => hmac::KeyedHmac<HkdfSha384>,
+    HkdfSha512 => hmac::KeyedHmac<HkdfSha512>,
+    Shake128 => digest::Shake,
+    Shake256 => digest::Shake,
+    Aes128Gcm => aead::KeyedAead<Aes128Gcm>,
+    Aes256Gcm => aead::KeyedAead<Aes256Gcm>,
+    ChaCha20Poly1305 => aead::KeyedAead<ChaCha20Poly1305>,
+}
+
+#[cfg(feature = "pq")]
+implementations! {
+    hpke_pq::MlKem512 => ml_kem::ModuleLattice,
+    hpke_pq::MlKem768 => ml_kem::ModuleLattice,
+    hpke_pq::MlKem1024 => ml_kem::ModuleLattice,
+}
 
 const LIBRARY: &str = if cfg!(feature = "fips") {
     "AWS-LC-FIPS"

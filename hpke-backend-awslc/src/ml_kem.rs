@@ -1,21 +1,24 @@
 //! ML-KEM. AWS-LC keeps keys packed, so it expands the matrix again on every call.
+//!
+//! aws-lc-rs decapsulates. It has no seeded key generation or encapsulation.
 
 use alloc::sync::Arc;
 use core::ffi::c_int;
 use core::marker::PhantomData;
 use core::ptr::null_mut;
 
+use aws_lc_rs::kem::{self, DecapsulationKey};
 use hpke_core::algorithm::kdf::Shake256;
-use hpke_core::primitive::{Implements, Provider, Xof};
-use hpke_core::{Error, Secret};
+use hpke_core::primitive::{Implements, Xof};
+use hpke_core::{ByteArray, Error, Field, Secret};
 use hpke_pq::{MlKem, MlKem512, MlKem768, MlKem1024, MlKemParameters};
 
 use crate::digest::{Shake, absorb};
-use crate::ffi::{Owned, check};
+use crate::ffi::{Owned, check, refused};
 use crate::random::KeyGenerator;
 #[cfg(feature = "fips")]
 use crate::sys::{EVP_PKEY_encapsulate_deterministic, EVP_PKEY_keygen_deterministic};
-use crate::{AwsLc, LIBRARY, sys};
+use crate::{LIBRARY, sys};
 
 // aws-lc-sys binds these two only with `all-bindings`.
 // SAFETY: the signatures are those of `experimental/kem_deterministic_api.h`, which are the same in
@@ -42,14 +45,19 @@ unsafe extern "C" {
     ) -> c_int;
 }
 
-/// A parameter set and AWS-LC's number for it.
+/// A parameter set and AWS-LC's names for it.
 pub trait KnownMlKem: MlKemParameters {
     const NID: c_int;
+    const ALGORITHM: &'static kem::Algorithm;
 }
+
+/// The length of ML-KEM-1024's expanded decapsulation key.
+const LONGEST_EXPANDED_KEY: usize = 3168;
 
 pub enum ModuleLattice {}
 
-/// Tied to its parameter set, since AWS-LC would fill only part of a larger set's ciphertext.
+/// An encapsulation key. Tied to its parameter set, since AWS-LC would fill only part of a
+/// larger set's ciphertext.
 pub struct Key<K>(Arc<Owned<sys::EVP_PKEY>>, PhantomData<fn() -> K>);
 
 impl<K> Clone for Key<K> {
@@ -77,10 +85,13 @@ impl<K: KnownMlKem> Implements<K> for ModuleLattice {
 
 impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
     type EncapsulationKey = Key<K>;
-    type DecapsulationKey = Key<K>;
+    type DecapsulationKey = Arc<DecapsulationKey>;
     type Generator = KeyGenerator;
 
-    fn key_pair(seed: &[u8; 64], public: &mut K::PublicKey) -> Result<(Key<K>, Key<K>), Error> {
+    fn key_pair(
+        seed: &[u8; 64],
+        public: &mut K::PublicKey,
+    ) -> Result<(Self::DecapsulationKey, Key<K>), Error> {
         // SAFETY: we own the new context, and the engine must be null.
         let mut context = unsafe {
             Owned::new(
@@ -115,9 +126,22 @@ impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
             sys::EVP_PKEY_get_raw_public_key(pair.get(), public.as_mut().as_mut_ptr(), &mut len)
         };
         check(status, "EVP_PKEY_get_raw_public_key")?;
-        // A separate object, so that a clone of the public key does not keep the private one alive.
+
+        let mut expanded = Secret::<[u8; LONGEST_EXPANDED_KEY]>::zeroed();
+        let mut len = expanded.len();
+        // SAFETY: the key is live, and `expanded` is writable for `len` bytes.
+        let status = unsafe {
+            sys::EVP_PKEY_get_raw_private_key(
+                pair.get(),
+                expanded.array_mut().as_mut_ptr(),
+                &mut len,
+            )
+        };
+        check(status, "EVP_PKEY_get_raw_private_key")?;
+        let private = DecapsulationKey::new(K::ALGORITHM, &expanded[..len])
+            .map_err(|_| refused("importing an ML-KEM key"))?;
         Ok((
-            Key(Arc::new(pair), PhantomData),
+            Arc::new(private),
             <Self as MlKem<K>>::encapsulation_key(public)?,
         ))
     }
@@ -159,24 +183,17 @@ impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
         Ok(secret)
     }
 
-    fn decapsulate(key: &Key<K>, ciphertext: &K::Enc) -> Result<Secret<[u8; 32]>, Error> {
-        let (mut context, ciphertext) = (key.context()?, ciphertext.as_ref());
-        let mut secret = Secret::<[u8; 32]>::zeroed();
-        let mut secret_len = secret.len();
-        // SAFETY: the context is live, and each buffer goes with its own length.
-        let status = unsafe {
-            sys::EVP_PKEY_decapsulate(
-                context.get_mut(),
-                secret.array_mut().as_mut_ptr(),
-                &mut secret_len,
-                ciphertext.as_ptr(),
-                ciphertext.len(),
-            )
-        };
-        check(status, "EVP_PKEY_decapsulate")?;
-        Ok(secret)
+    fn decapsulate(
+        key: &Self::DecapsulationKey,
+        ciphertext: &K::Enc,
+    ) -> Result<Secret<[u8; 32]>, Error> {
+        let secret = key
+            .decapsulate(ciphertext.as_ref().into())
+            .map_err(|_| refused("ML-KEM decapsulation"))?;
+        <[u8; 32]>::view(Field::SharedSecret, secret.as_ref()).map(Secret::from)
     }
 
+    // aws-lc-rs's `Digest` cannot be wiped, and this one is a hybrid's shared secret.
     fn sha3_256<'a>(
         pieces: impl Iterator<Item = &'a [u8]>,
         out: &mut [u8; 32],
@@ -195,24 +212,15 @@ impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
 
 impl KnownMlKem for MlKem512 {
     const NID: c_int = sys::NID_MLKEM512;
+    const ALGORITHM: &'static kem::Algorithm = &kem::ML_KEM_512;
 }
 
 impl KnownMlKem for MlKem768 {
     const NID: c_int = sys::NID_MLKEM768;
+    const ALGORITHM: &'static kem::Algorithm = &kem::ML_KEM_768;
 }
 
 impl KnownMlKem for MlKem1024 {
     const NID: c_int = sys::NID_MLKEM1024;
-}
-
-impl Provider<MlKem512> for AwsLc {
-    type Impl = ModuleLattice;
-}
-
-impl Provider<MlKem768> for AwsLc {
-    type Impl = ModuleLattice;
-}
-
-impl Provider<MlKem1024> for AwsLc {
-    type Impl = ModuleLattice;
+    const ALGORITHM: &'static kem::Algorithm = &kem::ML_KEM_1024;
 }

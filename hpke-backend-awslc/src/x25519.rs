@@ -1,12 +1,13 @@
-//! X25519.
+//! X25519. Keys that last stay as bytes: aws-lc-rs cannot import one without its multiplication.
 
+use aws_lc_rs::agreement::{self, UnparsedPublicKey};
 use hpke_core::algorithm::kem::X25519;
-use hpke_core::primitive::{Dh, Implements, Point, Provider, SendAndReceive};
-use hpke_core::{Error, Secret};
+use hpke_core::primitive::{Agreement, Dh, Implements, Point, SendAndReceive};
+use hpke_core::{ByteArray, Error, Field, Generator, Secret};
 
-use crate::ffi::check_or;
+use crate::ffi::{check_or, clear_errors, refused};
 use crate::random::KeyGenerator;
-use crate::{AwsLc, LIBRARY, sys};
+use crate::{LIBRARY, sys};
 
 pub enum Curve25519 {}
 
@@ -34,6 +35,14 @@ impl Dh<X25519> for Curve25519 {
     }
 
     #[inline]
+    fn private_key_with_public(
+        bytes: &[u8; 32],
+        _: &Point<X25519, ()>,
+    ) -> Result<Self::PrivateKey, Error> {
+        Ok(bytes.into())
+    }
+
+    #[inline]
     fn agree(key: &Self::PrivateKey, peer: &Point<X25519, ()>) -> Result<Secret<[u8; 32]>, Error> {
         let mut dh = Secret::<[u8; 32]>::zeroed();
         // SAFETY: all three buffers have the 32 bytes that the function writes and reads.
@@ -47,8 +56,21 @@ impl Dh<X25519> for Curve25519 {
         check_or(status, Error::ZeroSharedSecret)?;
         Ok(dh)
     }
-}
 
-impl Provider<X25519> for AwsLc {
-    type Impl = Curve25519;
+    fn agree_once(peer: &Point<X25519, ()>) -> Result<Agreement<X25519>, Error> {
+        // `PrivateKey::generate` would start AWS-LC's own generator.
+        let mut scalar = Secret::<[u8; 32]>::zeroed();
+        KeyGenerator::fill(scalar.array_mut())?;
+        let key = agreement::PrivateKey::from_private_key(&agreement::X25519, &scalar)
+            .map_err(|_| refused("importing an X25519 key"))?;
+        let public = key
+            .compute_public_key()
+            .map_err(|_| refused("computing an X25519 public key"))?;
+        let peer = UnparsedPublicKey::new(&agreement::X25519, peer.bytes());
+        let keep = |dh: &[u8]| <[u8; 32]>::view(Field::Dh, dh).map(Secret::from);
+        let dh = agreement::agree(&key, peer, Error::ZeroSharedSecret, keep);
+        // Even a success leaves an entry, since aws-lc-rs first tries to read the peer as DER.
+        clear_errors();
+        Ok((*<[u8; 32]>::view(Field::PublicKey, public.as_ref())?, dh?))
+    }
 }

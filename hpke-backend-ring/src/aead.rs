@@ -4,10 +4,10 @@ use core::marker::PhantomData;
 
 use hpke_core::Error;
 use hpke_core::algorithm::aead::{AeadAlgorithm, Aes128Gcm, Aes256Gcm, ChaCha20Poly1305};
-use hpke_core::primitive::{Aead, Cipher, Implements, Provider};
+use hpke_core::primitive::{Aead, Cipher, Implements};
 use ring::aead::{self, Aad, LessSafeKey, Nonce, UnboundKey};
 
-use crate::{LIBRARY, Ring, failed};
+use crate::{LIBRARY, failed};
 
 /// An AEAD and ring's name for it.
 pub trait KnownAead: AeadAlgorithm {
@@ -73,16 +73,4 @@ impl KnownAead for Aes256Gcm {
 
 impl KnownAead for ChaCha20Poly1305 {
     const ALGORITHM: &'static aead::Algorithm = &aead::CHACHA20_POLY1305;
-}
-
-impl Provider<Aes128Gcm> for Ring {
-    type Impl = KeyedAead<Aes128Gcm>;
-}
-
-impl Provider<Aes256Gcm> for Ring {
-    type Impl = KeyedAead<Aes256Gcm>;
-}
-
-impl Provider<ChaCha20Poly1305> for Ring {
-    type Impl = KeyedAead<ChaCha20Poly1305>;
 }

@@ -4,12 +4,12 @@ use core::convert::Infallible;
 use core::marker::PhantomData;
 
 use hpke_core::algorithm::kem::{Curve, P256, P384, X25519};
-use hpke_core::primitive::{Agreement, Dh, Implements, Point, Provider, SendOnly};
+use hpke_core::primitive::{Agreement, Dh, Implements, Point, SendOnly};
 use hpke_core::{ByteArray, Error, Field, Generator, Secret};
 use ring::agreement::{self, EphemeralPrivateKey, UnparsedPublicKey};
 use ring::rand::{SecureRandom, SystemRandom};
 
-use crate::{LIBRARY, Ring, failed};
+use crate::{LIBRARY, failed};
 
 /// A curve and ring's name for it.
 pub trait KnownCurve: Curve {
@@ -58,6 +58,8 @@ impl<C: KnownCurve> Dh<C> for OneUse {
 }
 
 /// One-use keys from ring, with parsing and static keys from the implementation `D`.
+///
+/// It prepares no key, since ring could not use `D`'s table.
 #[derive(Debug)]
 pub struct OneUseFromRing<D>(PhantomData<D>);
 
@@ -82,6 +84,13 @@ impl<C: KnownCurve, D: Dh<C>> Dh<C> for OneUseFromRing<D> {
         bytes: &C::PrivateKey,
     ) -> Result<(D::PrivateKey, Point<C, D::PublicKey>), Error> {
         D::private_key(bytes)
+    }
+
+    fn private_key_with_public(
+        bytes: &C::PrivateKey,
+        public: &Point<C, D::PublicKey>,
+    ) -> Result<D::PrivateKey, Error> {
+        D::private_key_with_public(bytes, public)
     }
 
     fn agree(
@@ -136,16 +145,4 @@ impl KnownCurve for P256 {
 
 impl KnownCurve for P384 {
     const ALGORITHM: &'static agreement::Algorithm = &agreement::ECDH_P384;
-}
-
-impl Provider<X25519> for Ring {
-    type Impl = OneUse;
-}
-
-impl Provider<P256> for Ring {
-    type Impl = OneUse;
-}
-
-impl Provider<P384> for Ring {
-    type Impl = OneUse;
 }

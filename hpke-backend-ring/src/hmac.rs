@@ -4,10 +4,10 @@ use core::marker::PhantomData;
 
 use hpke_core::Error;
 use hpke_core::algorithm::kdf::{HkdfSha256, HkdfSha384, HkdfSha512, KdfAlgorithm};
-use hpke_core::primitive::{Hmac, Implements, Provider};
+use hpke_core::primitive::{Hmac, Implements};
 use ring::hmac;
 
-use crate::{LIBRARY, Ring};
+use crate::LIBRARY;
 
 /// An HKDF and ring's name for its HMAC.
 pub trait KnownHkdf: KdfAlgorithm {
@@ -49,16 +49,4 @@ impl KnownHkdf for HkdfSha384 {
 
 impl KnownHkdf for HkdfSha512 {
     const HMAC: &'static hmac::Algorithm = &hmac::HMAC_SHA512;
-}
-
-impl Provider<HkdfSha256> for Ring {
-    type Impl = KeyedHmac<HkdfSha256>;
-}
-
-impl Provider<HkdfSha384> for Ring {
-    type Impl = KeyedHmac<HkdfSha384>;
-}
-
-impl Provider<HkdfSha512> for Ring {
-    type Impl = KeyedHmac<HkdfSha512>;
 }
