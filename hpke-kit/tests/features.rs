@@ -122,3 +122,35 @@ fn libraries_that_do_not_wipe_are_chosen_only_without_aws_lc() {
         "{names}"
     );
 }
+
+/// It is the types that must agree, so `cargo xtask cross fips` checks this without the C library.
+#[test]
+#[cfg(all(feature = "fips", feature = "pq"))]
+fn fips_takes_from_aws_lc_all_that_it_has() {
+    use hpke_kit::{Algorithm, AwsLc, DefaultProvider, Implements, Provider, aead, kdf, kem};
+
+    fn from_aws_lc<A: Algorithm>()
+    where
+        AwsLc: Provider<A>,
+        DefaultProvider: Provider<A, Impl = <AwsLc as Provider<A>>::Impl>,
+    {
+        let library = <DefaultProvider as Provider<A>>::Impl::LIBRARY;
+        assert_eq!(library, "AWS-LC-FIPS");
+    }
+    from_aws_lc::<kem::X25519>();
+    from_aws_lc::<kem::P256>();
+    from_aws_lc::<kem::P384>();
+    from_aws_lc::<kem::P521>();
+    from_aws_lc::<kem::Secp256k1>();
+    from_aws_lc::<kem::MlKem512>();
+    from_aws_lc::<kem::MlKem768>();
+    from_aws_lc::<kem::MlKem1024>();
+    from_aws_lc::<kdf::HkdfSha256>();
+    from_aws_lc::<kdf::HkdfSha384>();
+    from_aws_lc::<kdf::HkdfSha512>();
+    from_aws_lc::<kdf::Shake128>();
+    from_aws_lc::<kdf::Shake256>();
+    from_aws_lc::<aead::Aes128Gcm>();
+    from_aws_lc::<aead::Aes256Gcm>();
+    from_aws_lc::<aead::ChaCha20Poly1305>();
+}

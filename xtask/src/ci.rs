@@ -44,6 +44,7 @@ const BACKGROUND: &[Step] = &[
     ("cross", "xtask cross"),
     ("api", "xtask api"),
     ("package", "xtask package"),
+    ("versions", "xtask versions"),
     ("gate", "xtask bench --check"),
 ];
 

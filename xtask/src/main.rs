@@ -10,11 +10,13 @@ mod fuzz;
 mod interop;
 mod key_files;
 mod memcheck;
+mod outside;
 mod package;
 mod recipes;
 mod shell;
 mod toolchain;
 mod vectors;
+mod versions;
 mod workspace;
 
 use std::ffi::OsString;
@@ -82,8 +84,13 @@ const COMMANDS: &[Command] = &[
     ),
     (
         "package",
-        "run programs outside the checkout, from git and from the archives",
+        "make the archives, and run programs on them and from git",
         package::run,
+    ),
+    (
+        "versions",
+        "run the oldest dependencies that the manifests accept",
+        versions::run,
     ),
     (
         "recipes",

@@ -62,43 +62,65 @@ impl Toolchain {
         Ok(cargo)
     }
 
-    /// `cargo SUBCOMMAND` for `target`, with stand-ins for the build scripts that compile C.
-    pub(crate) fn without_c(&self, subcommand: &str, target: &str) -> Result<Command> {
-        let mut cargo = self.cargo(&format!("{subcommand} --profile cross --target {target}"))?;
-        let metadata = workspace::metadata(shell::root())?;
-        for package in workspace::packages(&metadata) {
-            let settings = match package["name"].as_str() {
-                // The first cfg picks the bindings. The dependents' build scripts need the rest.
-                Some("aws-lc-sys") => vec![
-                    format!(
-                        "rustc-cfg=['{}', 'aws_lc_has_native_private_seed']",
-                        target.replace('-', "_")
-                    ),
-                    "include='unused'".to_owned(),
-                    "libcrypto='crypto'".to_owned(),
-                ],
-                Some("ring") => vec!["rustc-cfg=[]".to_owned()],
-                _ => continue,
-            };
-            let links = package["links"]
-                .as_str()
-                .context("a C crate has no `links`")?;
-            for setting in settings {
-                cargo.args(["--config", &format!("target.{target}.{links}.{setting}")]);
-            }
+    /// `cargo ARGS` for `target`. A standard library that is not installed is built from source.
+    pub(crate) fn for_target(args: &str, target: &str) -> Result<Command> {
+        let args = format!("{args} --profile cross --target {target}");
+        if let Ok(toolchain) = Self::with(target) {
+            return toolchain.cargo(&args);
         }
+        let mut cargo = Self::with("src")?.cargo(&format!("{args} -Zbuild-std=std"))?;
+        cargo.env("RUSTC_BOOTSTRAP", "1");
+        Ok(cargo)
+    }
+
+    /// `cargo SUBCOMMAND` for the host, with no C compiled.
+    pub(crate) fn without_c(&self, subcommand: &str) -> Result<Command> {
+        let mut cargo = Self::for_target(subcommand, &self.host)?;
+        leave_out_c(&mut cargo, &self.host, "universal")?;
         Ok(cargo)
     }
 
     /// Documents the libraries with rustdoc's `flags`, and returns the folder of the result.
     pub(crate) fn document(&self, flags: &str) -> Result<PathBuf> {
-        let mut cargo = self.without_c("doc --no-deps", &self.host)?;
+        let mut cargo = self.without_c("doc --no-deps")?;
         cargo.args(LIBRARIES.iter().flat_map(|name| ["-p", name]));
         cargo.env("RUSTDOCFLAGS", flags);
         cargo.env("RUSTDOC", shell::root().join("xtask/src/rustdoc.sh"));
         shell::run(cargo.args(["--features", FEATURES]))?;
         Ok(shell::target_folder().join(&self.host).join("doc"))
     }
+}
+
+/// Gives `cargo` stand-ins for the build scripts that compile C. aws-lc-sys gets the `bindings` of
+/// that name: `universal` are its minimal ones, and a target's are all that it has.
+pub(crate) fn leave_out_c(cargo: &mut Command, target: &str, bindings: &str) -> Result<()> {
+    // The first cfg picks the bindings. The dependents' build scripts need the other keys.
+    let aws_lc = |bindings: &str| {
+        let bindings = bindings.replace('-', "_");
+        vec![
+            format!("rustc-cfg=['{bindings}', 'aws_lc_has_native_private_seed']"),
+            "include='unused'".to_owned(),
+            "libcrypto='crypto'".to_owned(),
+        ]
+    };
+    let metadata = shell::read(&mut shell::cargo(
+        "metadata --quiet --format-version 1 --features hpke-kit/fips",
+    ))?;
+    for package in workspace::packages(&serde_json::from_str(&metadata)?) {
+        let settings = match package["name"].as_str() {
+            Some("aws-lc-sys") => aws_lc(bindings),
+            Some("aws-lc-fips-sys") => aws_lc(target),
+            Some("ring") => vec!["rustc-cfg=[]".to_owned()],
+            _ => continue,
+        };
+        let links = package["links"]
+            .as_str()
+            .context("a C crate has no `links`")?;
+        for setting in settings {
+            cargo.args(["--config", &format!("target.{target}.{links}.{setting}")]);
+        }
+    }
+    Ok(())
 }
 
 /// Fails unless `program` starts, and then says to get it from `source`.

@@ -21,6 +21,14 @@ pub(crate) const LIBRARIES: [&str; 7] = [
 /// Every feature but `fips`, which only swaps one C library for another.
 pub(crate) const FEATURES: &str = "hpke-kit/key-files,hpke-kit/libcrux,hpke-kit/rand-core,hpke-kit/rayon,hpke-kit/ring,hpke-kit/simd,hpke-kit/small";
 
+/// [`FEATURES`] as a dependent's manifest lists them.
+pub(crate) fn feature_names() -> Vec<&'static str> {
+    let features = FEATURES.split(',');
+    features
+        .map(|feature| feature.trim_start_matches("hpke-kit/"))
+        .collect()
+}
+
 /// `cargo metadata` for the workspace in `folder`.
 pub(crate) fn metadata(folder: &Path) -> Result<Value> {
     let json =

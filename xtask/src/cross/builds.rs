@@ -5,20 +5,27 @@ use std::fs;
 use anyhow::{Context, Result, ensure};
 
 use crate::shell;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{Toolchain, leave_out_c};
 use crate::workspace::FEATURES;
 
 pub(super) fn macos() -> Result<()> {
     const TARGET: &str = "aarch64-apple-darwin";
-    let mut cargo = Toolchain::with(TARGET)?.without_c("check", TARGET)?;
+    let mut cargo = Toolchain::for_target("check", TARGET)?;
+    // The benchmarks call AWS-LC's own HPKE, which the minimal bindings lack.
+    leave_out_c(&mut cargo, TARGET, TARGET)?;
     cargo.args(["-p", "hpke-kit", "-p", "hpke-bench", "--features", FEATURES]);
     shell::run(cargo.args(["--features", "hpke-bench/batches"]))
 }
 
 pub(super) fn msrv() -> Result<()> {
-    let toolchain = Toolchain::find()?;
-    let mut cargo = toolchain.without_c("check", &toolchain.host)?;
+    let mut cargo = Toolchain::find()?.without_c("check")?;
     shell::run(cargo.args(["-p", "hpke-kit", "--features", FEATURES]))
+}
+
+/// The test that `fips` takes every algorithm from AWS-LC is decided by the compiler.
+pub(super) fn fips() -> Result<()> {
+    let mut cargo = Toolchain::find()?.without_c("check -p hpke-kit --test features")?;
+    shell::run(cargo.args(["--features", FEATURES, "--features", "fips"]))
 }
 
 pub(super) fn docs() -> Result<()> {

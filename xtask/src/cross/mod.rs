@@ -1,7 +1,9 @@
 //! `cargo xtask cross [TARGET...]`: other platforms, the oldest Rust, docs and licences.
 
 mod builds;
+mod linux;
 mod runs;
+mod systems;
 
 use std::ffi::OsString;
 use std::time::Instant;
@@ -19,13 +21,23 @@ const TARGETS: &[Target] = &[
     ("wasm", runs::wasm),
     ("firmware", runs::firmware),
     ("macos", builds::macos),
+    ("build-tools", systems::build_tools),
+    ("fips", builds::fips),
     ("msrv", builds::msrv),
     ("docs", builds::docs),
-    ("licences", licences),
+    ("licences", || deny(&["licenses", "sources"])),
 ];
 
-/// Too slow to build for routine CI, so they run only by name.
-const ON_REQUEST: &[Target] = &[("laboratory", runs::laboratory)];
+/// Too slow to build for routine CI, or in need of the network, so they run only by name.
+const ON_REQUEST: &[Target] = &[
+    ("armv7", systems::armv7),
+    ("ios", systems::ios),
+    ("freebsd", systems::freebsd),
+    ("android", systems::android),
+    ("windows", systems::windows),
+    ("laboratory", runs::laboratory),
+    ("advisories", || deny(&["advisories"])),
+];
 
 xflags::xflags! {
     /// Checks other platforms, the oldest Rust, docs and licences.
@@ -66,7 +78,8 @@ fn find(name: &str) -> Result<&'static Target> {
         })
 }
 
-fn licences() -> Result<()> {
+/// Runs these checks of cargo-deny on each workspace.
+fn deny(checks: &[&str]) -> Result<()> {
     toolchain::require(
         "cargo-deny",
         "`cargo install cargo-deny`, or conda-forge's `cargo-deny`",
@@ -77,15 +90,8 @@ fn licences() -> Result<()> {
         "checks/fuzz/Cargo.toml",
     ] {
         let mut deny = shell::cargo("deny --all-features --manifest-path");
-        deny.args([
-            manifest,
-            "check",
-            "--config",
-            "deny.toml",
-            "licenses",
-            "sources",
-        ]);
-        shell::run(&mut deny)?;
+        deny.args([manifest, "check", "--config", "deny.toml"]);
+        shell::run(deny.args(checks))?;
     }
     Ok(())
 }

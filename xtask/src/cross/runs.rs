@@ -1,6 +1,5 @@
 //! The targets whose code is run, under an emulator or node.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::thread;
@@ -9,60 +8,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
+use super::linux::Linux;
 use crate::shell;
 use crate::toolchain::{Toolchain, require};
 
-/// Building for aarch64 Linux, and running the result under QEMU.
-struct Aarch64 {
-    sysroot: PathBuf,
-}
-
-impl Aarch64 {
-    const TARGET: &str = "aarch64-unknown-linux-gnu";
-    const GCC: &str = "aarch64-linux-gnu-gcc";
-
-    fn find() -> Result<Self> {
-        require(
-            Self::GCC,
-            "Debian's gcc-aarch64-linux-gnu and libc6-dev-arm64-cross",
-        )?;
-        require("qemu-aarch64", "Debian's qemu-user")?;
-        let libc = shell::read(shell::command(Self::GCC).arg("-print-file-name=libc.so.6"))?;
-        let libc = Path::new(libc.trim()).canonicalize();
-        let libc = libc.context("no C library for aarch64: get Debian's libc6-dev-arm64-cross")?;
-        let sysroot = libc.ancestors().nth(2).context("libc is in no sysroot")?;
-        Ok(Self {
-            sysroot: sysroot.to_owned(),
-        })
-    }
-
-    fn build(&self, selection: &str) -> Result<PathBuf> {
-        const TARGET_CC: &str = "CC_aarch64_unknown_linux_gnu";
-        let args = format!(
-            "build --profile cross --target {} {selection}",
-            Self::TARGET
-        );
-        let mut cargo = Toolchain::with(Self::TARGET)?.cargo(&args)?;
-        // A plain `CC` names the host's compiler, and must not be taken for this one.
-        if env::var_os(TARGET_CC).is_none() {
-            cargo.env(TARGET_CC, Self::GCC);
-        }
-        build(cargo.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", Self::GCC))
-    }
-
-    fn emulate(&self, cpu: &str, program: &Path) -> Command {
-        let mut qemu = shell::command("qemu-aarch64");
-        // Without a PATH the program cannot find the host's valgrind, which could not run it.
-        qemu.args(["-E", "PATH=/nonexistent", "-cpu", cpu, "-L"])
-            .arg(&self.sysroot)
-            .arg(program);
-        qemu
-    }
-}
-
 /// A few rows of every study without peers. Each checks its output; the times mean nothing.
 pub(super) fn laboratory() -> Result<()> {
-    let aarch64 = Aarch64::find()?;
+    let aarch64 = Linux::AARCH64;
     let program = aarch64.build("-p hpke-bench --bin hpke-bench")?;
     for (study, filter) in [
         ("providers", "export, 32 B"),
@@ -73,7 +25,7 @@ pub(super) fn laboratory() -> Result<()> {
     ] {
         shell::read(
             aarch64
-                .emulate("max", &program)
+                .emulate("max", &program)?
                 .args([study, "--quick", "--filter", filter]),
         )?;
         println!("{study}: the rows with `{filter}` ran");
@@ -82,13 +34,13 @@ pub(super) fn laboratory() -> Result<()> {
 }
 
 pub(super) fn aarch64() -> Result<()> {
-    let aarch64 = Aarch64::find()?;
+    let aarch64 = Linux::AARCH64;
     let program = aarch64.build("-p known-answers --example every_backend")?;
 
     // The libraries choose their code by what the CPU offers, so try a new one and an old one.
     for (cpu, has_sha3) in [("max", true), ("cortex-a53", false)] {
         let output = aarch64
-            .emulate(cpu, &program)
+            .emulate(cpu, &program)?
             .stderr(Stdio::inherit())
             .output()?;
         let report = String::from_utf8_lossy(&output.stdout);
@@ -211,7 +163,7 @@ fn flash_size(image: &Path) -> Result<u64> {
 }
 
 /// Runs a `cargo build` of one program or module, and returns its file.
-fn build(cargo: &mut Command) -> Result<PathBuf> {
+pub(super) fn build(cargo: &mut Command) -> Result<PathBuf> {
     let messages = shell::read(cargo.arg("--message-format=json-render-diagnostics"))?;
     let mut newest_first = messages
         .lines()
