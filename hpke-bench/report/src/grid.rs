@@ -45,11 +45,16 @@ impl<'a> Comparison<'a> {
         self.rows.iter().copied().find(|row| row.subject == subject)
     }
 
+    /// The rival against which the first subject does worst.
     pub(crate) fn best_rival(&self) -> Option<&'a Row> {
         let rivals = self.rows.iter().filter(|row| row.role == Role::Rival);
-        rivals
-            .copied()
-            .min_by(|a, b| a.spread.min.total_cmp(&b.spread.min))
+        // Only a rival that counts nothing gives no ratio.
+        let lead = |rival: &Row| ratio(self.first(), rival).unwrap_or(f64::INFINITY);
+        rivals.copied().max_by(|a, b| lead(a).total_cmp(&lead(b)))
+    }
+
+    pub(crate) fn is_busy(&self) -> bool {
+        self.rows.iter().chain(&self.repeat).any(|row| row.busy)
     }
 
     /// How far the first subject strays from its own repeat: the median over the runs.

@@ -7,6 +7,7 @@ mod grid;
 #[cfg(feature = "pages")]
 pub mod pages;
 mod results;
+mod standing;
 pub mod summary;
 mod table;
 

@@ -2,33 +2,38 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, ensure};
 use hpke_bench_report::{Results, pages};
 
-const USAGE: &str = "usage: cargo xtask report RESULTS... [--out FOLDER] [--docs]";
-
 fn main() -> Result<()> {
-    let (mut machines, mut folder, mut page) = (Vec::new(), None, None);
-    let mut args = std::env::args_os().skip(1);
-    while let Some(arg) = args.next() {
-        let mut path = || args.next().map(PathBuf::from).context(USAGE);
-        match arg.to_str() {
-            Some("--out") => folder = Some(path()?),
-            Some("--page") => page = Some(path()?),
-            Some(flag) if flag.starts_with('-') => bail!("unknown flag `{flag}`\n{USAGE}"),
-            _ => machines.push(Results::load(arg.as_ref())?),
-        }
-    }
-    ensure!(!machines.is_empty(), "name a results file\n{USAGE}");
-    let folder = folder.context(USAGE)?;
-    pages::write_report(&machines, &folder)?;
+    let flags = xflags::parse_or_exit! {
+        /// A results file for each machine.
+        repeated results: PathBuf
+        /// Where to write report.html, report.md and results.csv.
+        required --out folder: PathBuf
+        /// Also publish: rewrite this page's marked regions, and keep the results beside its plots.
+        optional --page page: PathBuf
+        /// With --page, also rewrite the speed table of this file.
+        optional --readme readme: PathBuf
+    };
+    ensure!(!flags.results.is_empty(), "name a results file");
+    ensure!(
+        flags.page.is_some() || flags.readme.is_none(),
+        "--readme needs --page"
+    );
+    let machines = flags.results.iter().map(|path| Results::load(path));
+    let machines = machines.collect::<Result<Vec<_>>>()?;
+    pages::write_report(&machines, &flags.out)?;
     println!(
         "Wrote report.html, report.md and results.csv in {}",
-        folder.display()
+        flags.out.display()
     );
-    if let Some(page) = page {
-        pages::update_page(&machines, &page)?;
-        println!("Updated {}", page.display());
+    if let Some(page) = flags.page {
+        let reminders = pages::publish(&machines, &page, flags.readme.as_deref())?;
+        for file in std::iter::once(page).chain(flags.readme) {
+            println!("Updated {}", file.display());
+        }
+        reminders.iter().for_each(|line| println!("{line}"));
     }
     Ok(())
 }

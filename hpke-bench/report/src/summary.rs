@@ -2,10 +2,8 @@
 
 use crate::format::{change, percent, three_digits};
 use crate::grid::{Comparison, distinct, median, ratio};
+use crate::standing::{Features, against_peers, tally};
 use crate::{Results, Role, Row, Size, Table, Unit};
-
-/// Ratios this close to 1 are ties.
-const TIE: f64 = 0.03;
 
 /// Everything that a run prints when it ends.
 pub fn terminal(results: &Results) -> Vec<Table> {
@@ -27,11 +25,12 @@ pub fn terminal(results: &Results) -> Vec<Table> {
     tables
 }
 
-/// The comparisons of one table and unit, on each machine.
+/// The comparisons of one table and unit, masked or not, on each machine.
 pub(crate) struct Sheet<'a> {
     pub(crate) study: &'a str,
     pub(crate) name: &'a str,
     pub(crate) unit: Unit,
+    pub(crate) masked: bool,
     pub(crate) machines: Vec<Vec<Comparison<'a>>>,
 }
 
@@ -43,12 +42,15 @@ pub(crate) fn sheets<'a>(machines: &'a [Results], study: &'a str) -> Vec<Sheet<'
             if place.study != study {
                 continue;
             }
-            let own = |sheet: &Sheet<'_>| sheet.name == place.table && sheet.unit == unit;
+            let own = |sheet: &Sheet<'_>| {
+                (sheet.name, sheet.unit, sheet.masked) == (&place.table, unit, place.masked)
+            };
             let index = sheets.iter().position(own).unwrap_or_else(|| {
                 sheets.push(Sheet {
                     study,
                     name: &place.table,
                     unit,
+                    masked: place.masked,
                     machines: machines.iter().map(|_| Vec::new()).collect(),
                 });
                 sheets.len() - 1
@@ -60,8 +62,13 @@ pub(crate) fn sheets<'a>(machines: &'a [Results], study: &'a str) -> Vec<Sheet<'
 }
 
 impl<'a> Sheet<'a> {
+    pub(crate) fn heading(&self) -> String {
+        let masked = if self.masked { ", masked" } else { "" };
+        format!("{}{masked}", self.name)
+    }
+
     pub(crate) fn title(&self) -> String {
-        format!("{} ({})", self.name, self.unit.name())
+        format!("{} ({})", self.heading(), self.unit.name())
     }
 
     pub(crate) fn subjects(&self) -> Vec<&'a str> {
@@ -83,7 +90,8 @@ impl<'a> Sheet<'a> {
         for place in distinct(all().map(Comparison::place)) {
             for (machine, comparisons) in self.machines.iter().enumerate() {
                 let found = comparisons.iter().find(|each| each.place() == place);
-                let mut line = vec![place.label()];
+                let busy = found.is_some_and(Comparison::is_busy);
+                let mut line = vec![place.label() + if busy { " (busy host)" } else { "" }];
                 line.extend(several.then(|| machine_name(machine)));
                 line.extend(subjects.iter().map(|subject| {
                     let text = found.and_then(|each| Some(cell(each.row(subject)?, each.first())));
@@ -166,11 +174,8 @@ pub fn targets(machines: &[Results]) -> Option<Table> {
     let head = [
         "Work", "Ours", "Against", "Ratio", "At most", "A/A", "Verdict",
     ];
-    let line = |comparison: &Comparison<'_>| {
-        let (ours, target) = comparison
-            .rows
-            .iter()
-            .find_map(|row| Some((*row, row.target?)))?;
+    let line = |comparison: &Comparison<'_>, ours: &Row| {
+        let target = ours.target?;
         let rival = comparison.best_rival()?;
         let ratio = ratio(ours, rival)?;
         let verdict = match comparison.noise() {
@@ -183,7 +188,7 @@ pub fn targets(machines: &[Results]) -> Option<Table> {
             _ => row.unit.show(row.spread.min),
         };
         Some(vec![
-            format!("{}: {}", ours.place.table, ours.place.label()),
+            work(ours),
             show(ours),
             format!("{}, {}", rival.subject, show(rival)),
             format!("{ratio:.3}"),
@@ -193,71 +198,74 @@ pub fn targets(machines: &[Results]) -> Option<Table> {
         ])
     };
     per_machine(machines, "Targets", &head, |results| {
-        results.comparisons().iter().filter_map(line).collect()
+        let comparisons = results.comparisons();
+        let lines = comparisons
+            .iter()
+            .flat_map(|each| each.rows.iter().filter_map(|row| line(each, row)));
+        lines.collect()
     })
 }
 
-fn against_peers(results: &Results) -> Vec<Comparison<'_>> {
-    let mut comparisons = results.comparisons();
-    comparisons.retain(|each| each.place().study == "peers" && each.unit() == Unit::Nanoseconds);
-    comparisons
+/// Names one of our rows among those of every table and build.
+fn work(row: &Row) -> String {
+    let simd = row.subject == Features::Simd.subject();
+    let features = if simd { ", simd" } else { "" };
+    format!("{}: {}{features}", row.place.table, row.place.label())
 }
 
-/// Our wins, ties and losses against each peer, and against the fastest of each row.
+/// Our wins, ties and losses in `peers`: against each peer, and against the fastest of each row.
 pub fn score(machines: &[Results]) -> Option<Table> {
     let head = ["Against", "Rows", "Wins", "Ties", "Losses", "Median ratio"];
     let line = |name: &str, ratios: Vec<f64>| {
-        let wins = ratios.iter().filter(|&&ratio| ratio < 1.0 - TIE).count();
-        let losses = ratios.iter().filter(|&&ratio| ratio > 1.0 + TIE).count();
-        let counts = [ratios.len(), wins, ratios.len() - wins - losses, losses];
-        let mut line = vec![name.to_owned()];
-        line.extend(counts.map(|count| count.to_string()));
+        let mut line = vec![name.to_owned(), ratios.len().to_string()];
+        line.extend(tally(&ratios).map(|count| count.to_string()));
         line.push(format!("{:.2}", median(ratios.into_iter())?));
         Some(line)
     };
-    per_machine(
-        machines,
-        "Wins, ties within 3%, and losses",
-        &head,
-        |results| {
-            let comparisons = against_peers(results);
-            let rows = comparisons.iter().flat_map(|each| &each.rows);
-            let peers = distinct(
-                rows.filter(|row| row.role == Role::Rival)
-                    .map(|row| &row.subject),
-            );
-            let ratios = |peer: Option<&str>| {
-                let one = |each: &Comparison<'_>| {
-                    ratio(
-                        each.first(),
-                        peer.map_or(each.best_rival(), |peer| each.row(peer))?,
-                    )
-                };
-                comparisons.iter().filter_map(one).collect()
-            };
-            let each = peers.into_iter().map(|peer| line(peer, ratios(Some(peer))));
-            let fastest = line("the fastest peer of each row", ratios(None));
-            each.chain([fastest]).flatten().collect()
-        },
-    )
+    let lines = |results: &Results| {
+        let mut comparisons = against_peers(results);
+        comparisons.retain(|each| each.place().study == "peers" && !each.place().masked);
+        let rows = comparisons.iter().flat_map(|each| &each.rows);
+        let rivals = rows.filter(|row| row.role == Role::Rival);
+        let mut lines = Vec::new();
+        for peer in distinct(rivals.map(|row| &row.subject)) {
+            let one = |each: &Comparison<'_>| ratio(each.ours(Features::Default)?, each.row(peer)?);
+            lines.extend(line(peer, comparisons.iter().filter_map(one).collect()));
+        }
+        for (name, features) in [
+            ("the fastest peer of each row", Features::Default),
+            ("the fastest peer, with simd", Features::Simd),
+        ] {
+            let one = |each: &Comparison<'_>| Some(each.standing(features)?.ratio);
+            lines.extend(line(name, comparisons.iter().filter_map(one).collect()));
+        }
+        lines
+    };
+    per_machine(machines, "Wins, ties within 3%, and losses", &head, lines)
 }
 
-/// Every row of `peers` that we lose by more than a tie.
+/// Every row on which either of our builds loses to the fastest peer by more than a tie.
 pub fn losses(machines: &[Results]) -> Option<Table> {
     let head = ["Work", "Ours", "Fastest peer", "Ratio", "A/A"];
-    let line = |comparison: &Comparison<'_>| {
-        let (ours, rival) = (comparison.first(), comparison.best_rival()?);
-        let ratio = ratio(ours, rival).filter(|&ratio| ratio > 1.0 + TIE)?;
+    let line = |comparison: &Comparison<'_>, features| {
+        let lost = comparison
+            .standing(features)
+            .filter(|each| each.is_loss())?;
+        let show = |row: &Row| row.unit.show(row.spread.min);
         Some(vec![
-            format!("{}: {}", ours.place.table, ours.place.label()),
-            ours.unit.show(ours.spread.min),
-            format!("{}, {}", rival.subject, rival.unit.show(rival.spread.min)),
-            format!("{ratio:.2}"),
+            work(lost.ours),
+            show(lost.ours),
+            format!("{}, {}", lost.peer.subject, show(lost.peer)),
+            format!("{:.2}", lost.ratio),
             noise(Some(comparison)),
         ])
     };
     per_machine(machines, "Losses", &head, |results| {
-        against_peers(results).iter().filter_map(line).collect()
+        let comparisons = against_peers(results);
+        let lines = comparisons
+            .iter()
+            .flat_map(|each| Features::BOTH.map(|features| line(each, features)));
+        lines.flatten().collect()
     })
 }
 

@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hpke_bench_report::{
-    Build, FORMAT, Machine, Place, Results, Role, Row, Size, Spread, Unit, pages, summary,
+    Build, FORMAT, Machine, Peer, Place, Results, Role, Row, Size, Spread, Unit, pages, summary,
+    write_atomically,
 };
 
 fn row(study: &str, case: &str, subject: &str, role: Role, runs: &[f64]) -> Row {
@@ -214,30 +215,141 @@ fn a_baseline_shows_the_change() {
     assert_eq!(table.rows[0][3..], ["100 ns", "110 ns", "+10.0%"]);
 }
 
-#[test]
-fn updating_a_page_keeps_its_prose() {
-    let page = empty_folder("page").join("benchmarks.md");
-    let region = |name| format!("\n<!-- results: {name} -->\nstale\n<!-- end -->\n");
-    fs::write(
-        &page,
-        format!("first{}middle{}last", region("peers"), region("dispatch")),
-    )
-    .unwrap();
-    let update = || {
-        pages::update_page(&[one_row("CPU", 7.0)], &page)
-            .map(|()| fs::read_to_string(&page).unwrap())
-    };
-    let text = update().unwrap();
-    assert!(
-        ["first", "7.00 ns", "middle", "Not measured.", "last"]
-            .iter()
-            .all(|part| text.contains(part))
-    );
-    assert!(!text.contains("stale"));
-    assert_eq!(update().unwrap(), text);
+/// X25519 `seal` and `open`, where each has another fastest peer and the default `open` loses.
+fn two_builds(masked: bool) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for (case, times) in [
+        ("X25519 seal", [90.0, 50.0, 100.0, 200.0]),
+        ("X25519 open", [120.0, 60.0, 300.0, 100.0]),
+    ] {
+        let subjects = ["hpke-kit", "hpke-kit, simd", "Go", "CIRCL"];
+        for (subject, time) in subjects.into_iter().zip(times) {
+            let (role, slowed) = match subject.starts_with("hpke-kit") {
+                true => (Role::Subject, masked),
+                false => (Role::Rival, false),
+            };
+            let time = if slowed { time * 1.5 } else { time };
+            let mut row = row("targets", case, subject, role, &[time]);
+            row.place.masked = masked;
+            rows.push(row);
+        }
+    }
+    rows
+}
 
-    let unclosed = "prose\n<!-- results: peers -->\nmore prose";
-    fs::write(&page, unclosed).unwrap();
-    assert!(update().is_err());
-    assert_eq!(fs::read_to_string(&page).unwrap(), unclosed);
+/// A page and a README, each with stale regions, in a new folder.
+fn manual(name: &str) -> [PathBuf; 2] {
+    let folder = empty_folder(name);
+    let region = |name| format!("\n<!-- results: {name} -->\nstale\n<!-- end -->\n");
+    let page = ["machines", "targets", "dispatch", "peers"]
+        .map(region)
+        .join("prose");
+    let files = [
+        ("docs/benchmarks.md", page + "- **X448 keys.** A cause\n"),
+        ("README.md", region("speed")),
+    ];
+    files.map(|(name, text)| {
+        write_atomically(&folder.join(name), &text).unwrap();
+        folder.join(name)
+    })
+}
+
+#[test]
+fn publishing_sets_both_builds_against_the_fastest_peer_of_each_row() {
+    let [page, readme] = manual("publish");
+    let mut run = results("CPU", [two_builds(false), two_builds(true)].concat());
+    run.machine.arch = "x86_64".into();
+    let peer = |name: &str, not_run: Option<&str>, not_masked: Option<&str>| Peer {
+        name: name.into(),
+        version: "1".into(),
+        not_run: not_run.map(Into::into),
+        not_masked: not_masked.map(Into::into),
+    };
+    run.peers = vec![
+        peer("Go", None, Some("no switch")),
+        peer("OpenSSL", Some("no headers"), None),
+    ];
+    let machines = [run];
+    let reminders = pages::publish(&machines, &page, Some(&readme)).unwrap();
+    assert_eq!(
+        reminders,
+        [
+            "Lost, with no cause stated: X25519 messages",
+            "No longer lost, yet with a cause stated: X448 keys"
+        ]
+    );
+
+    let read = |path: &Path| fs::read_to_string(path).unwrap();
+    let (text, folder) = (read(&page), page.with_extension(""));
+    let (front, losses) = (read(&readme), read(&folder.join("losses.md")));
+    for (file, part) in [
+        (&text, "0.90 to 1.20 of the fastest peer's time"),
+        (
+            &text,
+            "| X25519 | Go / CIRCL, 100 ns / 100 ns | 0.90 / 1.20 | 0.50 / 0.60 | Go / CIRCL | 1.35 / 1.80 | 0.75 / 0.90 |",
+        ),
+        (
+            &text,
+            "| X25519 messages | open, seal | CIRCL, Go | 1.20 | 1.35 to 1.80 |",
+        ),
+        (&text, "Not run: OpenSSL (no headers)."),
+        (&text, "masked rows: Go (no switch)."),
+        (
+            &text,
+            "<!-- results: dispatch -->\nNot measured.\n<!-- end -->\nprose",
+        ),
+        (&text, "- **X448 keys.** A cause"),
+        (
+            &front,
+            "| X25519 | 0.90 / 1.20 | 0.50 / 0.60 | Go / CIRCL |",
+        ),
+        (&front, "(docs/benchmarks/fastest-peer.svg)"),
+        (
+            &losses,
+            "X25519 seal, 1 KiB, masked | 135 ns | Go, 100 ns | 1.35 |",
+        ),
+    ] {
+        assert!(
+            file.contains(part) && !file.contains("stale"),
+            "no `{part}` in {file}"
+        );
+    }
+    assert!(folder.join("fastest-peer.svg").is_file());
+    assert_eq!(
+        Results::load(&folder.join("x86-64.json")).unwrap(),
+        machines[0]
+    );
+
+    pages::update_page(&machines, &page).unwrap();
+    assert_eq!(read(&page), text);
+}
+
+#[test]
+fn a_refused_publication_changes_nothing() {
+    let [page, readme] = manual("refuse");
+    let good = results("CPU", two_builds(false));
+    let (mut busy, mut failed) = (good.clone(), good.clone());
+    busy.rows[5].busy = true;
+    failed.failures.insert("a row".into(), "wrong bytes".into());
+    assert!(report("busy", &[busy.clone()])[0].contains("X25519 open, 1 KiB (busy host)"));
+
+    let old_page = fs::read_to_string(&page).unwrap();
+    let marked = fs::read_to_string(&readme).unwrap();
+    for (run, front, cause) in [
+        (&busy, &*marked, "targets / Single shot / X25519 open"),
+        (&failed, &marked, "a row: wrong bytes"),
+        (&good, "prose", "has no line"),
+        (
+            &good,
+            "\n<!-- results: speed -->\nprose",
+            "has no `<!-- end -->`",
+        ),
+    ] {
+        fs::write(&readme, front).unwrap();
+        let error = pages::publish(std::slice::from_ref(run), &page, Some(&readme)).unwrap_err();
+        assert!(format!("{error:#}").contains(cause), "{error:#}");
+        assert_eq!(fs::read_to_string(&page).unwrap(), old_page);
+        assert_eq!(fs::read_to_string(&readme).unwrap(), front);
+        assert!(!page.with_extension("").exists());
+    }
 }

@@ -3,70 +3,70 @@
 use anyhow::Result;
 
 use super::findings::{self, STUDIES};
-use super::{Block, Plot, Section, plot};
-use crate::format::percent;
-use crate::grid::{Comparison, distinct};
+use super::{Block, Plot, Section, machines, plot};
+use crate::grid::distinct;
 use crate::summary::{self, Sheet, machine_name};
-use crate::{Results, Spread, Table, Unit};
+use crate::{Results, Table, Unit};
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Extent {
-    Everything,
-    /// Every table, but only each study's chosen plots.
-    Highlights,
-}
-
-pub(super) fn sections(machines: &[Results], extent: Extent) -> Result<Vec<Section>> {
-    let mut sections = vec![Section {
-        name: "machines".into(),
-        blocks: describe(machines),
-    }];
-    if let Some(table) = summary::targets(machines) {
-        let mut blocks = vec![Block::Table(table)];
-        let sheets = summary::sheets(machines, "targets");
-        for sheet in sheets.iter().filter(|sheet| sheet.name == "Single shot") {
-            blocks.extend(plots(sheet, "targets")?);
-        }
-        let name = "targets".into();
-        sections.push(Section { name, blocks });
-    }
+/// The full report: the answers, then each study with all its tables, then the machines.
+pub(super) fn report(machines: &[Results]) -> Result<Vec<Section>> {
+    let mut answers = machines::warnings(machines);
+    answers.push(Block::Paragraph(
+        "A ratio is our time over the other side's, so lower is better. Default is hpke-kit's \
+         default features, and simd adds that feature. Masked rows ran with AVX-512 hidden."
+            .into(),
+    ));
+    answers.extend(findings::plot(machines)?);
+    let mut sections = Vec::new();
     let rows = machines.iter().flat_map(|results| &results.rows);
     let measured = rows.map(|row| row.place.study.as_str());
     for name in distinct(STUDIES.iter().map(|study| study.name).chain(measured)) {
         let sheets = summary::sheets(machines, name);
-        if name != "targets" && !sheets.is_empty() {
-            sections.push(study(machines, name, &sheets, extent)?);
+        if sheets.is_empty() {
+            continue;
         }
+        let (mut title, mut blocks) = (name.to_owned(), Vec::new());
+        if let Some(study) = STUDIES.iter().find(|study| study.name == name) {
+            answers.push(Block::Heading(study.question.into()));
+            answers.extend(study.answer(machines));
+            title = format!("{name}: {}", study.question);
+            blocks = study.evidence(machines);
+            blocks.extend(study.appendix(machines).into_iter().map(Block::folded));
+        }
+        for (index, sheet) in sheets.iter().enumerate() {
+            let plots = plots(sheet, &format!("{}-{index}", slug(name)))?;
+            let inside = plots.into_iter().chain([Block::Table(sheet.table())]);
+            blocks.push(Block::Folded(sheet.title(), inside.collect()));
+        }
+        blocks.extend(libraries(&sheets).map(Block::folded));
+        sections.push(Section::new(name, &title, blocks));
     }
+    sections.insert(0, Section::new("answers", "The answers", answers));
+    let origin = machines::in_full(machines);
+    sections.push(Section::new(
+        "machines",
+        "Where the figures come from",
+        origin,
+    ));
     Ok(sections)
 }
 
-fn study(
-    machines: &[Results],
-    name: &str,
-    sheets: &[Sheet<'_>],
-    extent: Extent,
-) -> Result<Section> {
-    let known = STUDIES.iter().find(|study| study.name == name);
-    let mut blocks = Vec::new();
-    if let Some(study) = known {
-        if extent == Extent::Everything {
-            blocks.push(Block::Paragraph(study.question.into()));
+/// The regions of the manual: for each study, its answer and one table.
+pub(super) fn highlights(machines: &[Results]) -> Result<Vec<Section>> {
+    let mut sections = vec![
+        Section::new("machines", "", machines::in_brief(machines)),
+        Section::new("speed", "", findings::readme(machines)?),
+    ];
+    for study in &STUDIES {
+        let mut blocks = study.answer(machines);
+        if study.name == "targets" {
+            blocks.extend(findings::plot(machines)?);
         }
-        blocks.extend(findings::blocks(study, machines));
+        blocks.extend(study.evidence(machines));
+        sections.push(Section::new(study.name, study.question, blocks));
     }
-    for (index, sheet) in sheets.iter().enumerate() {
-        let chosen = known.is_some_and(|study| study.highlights.contains(&sheet.name));
-        if extent == Extent::Everything {
-            blocks.extend(plots(sheet, &format!("{}-{index}", slug(name)))?);
-        } else if chosen {
-            blocks.extend(plots(sheet, name)?);
-        }
-        blocks.push(Block::Details(sheet.table()));
-    }
-    blocks.extend(libraries(sheets).map(Block::Details));
-    let name = name.to_owned();
-    Ok(Section { name, blocks })
+    sections.retain(|section| !section.blocks.is_empty());
+    Ok(sections)
 }
 
 fn plots(sheet: &Sheet<'_>, prefix: &str) -> Result<Option<Block>> {
@@ -76,27 +76,47 @@ fn plots(sheet: &Sheet<'_>, prefix: &str) -> Result<Option<Block>> {
     let mut plots = Vec::new();
     let measured = sheet.machines.iter().enumerate();
     for (machine, comparisons) in measured.filter(|(_, each)| !each.is_empty()) {
-        let (mut title, mut stem) = (sheet.name.to_owned(), slug(sheet.name));
-        if sheet.unit == Unit::Bytes {
-            stem += "-bytes";
-        }
-        if sheet.machines.len() > 1 {
-            title = format!("{title}, on {}", machine_name(machine));
-        }
-        if machine > 0 {
-            stem = format!("{stem}-{}", machine + 1);
-        }
-        plots.push(Plot {
-            file_name: format!("{prefix}-{stem}.svg"),
-            svg: plot::draw(&title, comparisons, &sheet.subjects())?,
-            title,
-        });
+        let stem = format!("{prefix}-{}", slug(sheet.name));
+        let draw = |title: &str| plot::draw(title, comparisons, &sheet.subjects());
+        let count = sheet.machines.len();
+        plots.push(Plot::of_machine(
+            machine,
+            count,
+            &stem,
+            sheet.heading(),
+            draw,
+        )?);
     }
     Ok(Some(Block::Plots(plots)))
 }
 
+impl Plot {
+    /// The plot of the `index`th of `count` machines, which `draw` makes under a title.
+    pub(super) fn of_machine(
+        index: usize,
+        count: usize,
+        stem: &str,
+        mut title: String,
+        draw: impl FnOnce(&str) -> Result<String>,
+    ) -> Result<Self> {
+        if count > 1 {
+            title = format!("{title}, on {}", machine_name(index));
+        }
+        let file_name = match index {
+            0 => format!("{stem}.svg"),
+            _ => format!("{stem}-{}.svg", index + 1),
+        };
+        let svg = draw(&title)?;
+        Ok(Self {
+            file_name,
+            title,
+            svg,
+        })
+    }
+}
+
 /// A file name's worth of `text`, which cannot leave its folder.
-fn slug(text: &str) -> String {
+pub(super) fn slug(text: &str) -> String {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric());
     let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
     words.join("-").to_lowercase().chars().take(60).collect()
@@ -115,78 +135,4 @@ fn libraries(sheets: &[Sheet<'_>]) -> Option<Table> {
     table.rows = distinct(named.map(|row| vec![row.subject.clone(), row.libraries.clone()]));
     table.rows.sort();
     table.unless_empty()
-}
-
-fn describe(machines: &[Results]) -> Vec<Block> {
-    type Fact = (&'static str, fn(&Results) -> String);
-    let facts: [Fact; 9] = [
-        ("CPU", |run| run.machine.cpu.clone()),
-        ("Cores", |run| {
-            format!("{}, {}", run.machine.cores, run.machine.arch)
-        }),
-        ("Features", |run| run.machine.features.join(" ")),
-        ("System", |run| run.machine.os.clone()),
-        ("Compiler", |run| run.build.compiler.clone()),
-        ("Flags", |run| run.build.flags.clone()),
-        ("Commit", |run| run.build.commit.clone()),
-        ("Run", |run| {
-            let budget = if run.quick { "quick" } else { "full" };
-            let end = if run.complete { "" } else { ", interrupted" };
-            format!("{budget}{end}, {} rows", run.rows.len())
-        }),
-        ("A/A noise", noise),
-    ];
-    let blank = |title: &str, first: &str| {
-        let mut table = Table::new(title, &[first]);
-        table.head.extend((0..machines.len()).map(machine_name));
-        table
-    };
-    let line = |name: &str, fact: &dyn Fn(&Results) -> String| {
-        std::iter::once(name.to_owned())
-            .chain(machines.iter().map(fact))
-            .collect()
-    };
-    let mut overview = blank("Where the figures come from", "Fact");
-    overview.rows = facts.iter().map(|(name, fact)| line(name, fact)).collect();
-    let mut crates = blank("Crate versions", "Crate");
-    for name in distinct(machines.iter().flat_map(|run| run.build.crates.keys())) {
-        let versions = |run: &Results| {
-            run.build
-                .crates
-                .get(name)
-                .map_or("–".into(), |all| all.join(", "))
-        };
-        crates.rows.push(line(name, &versions));
-    }
-    let mut blocks = vec![
-        Block::Table(overview),
-        Block::Details(crates),
-        Block::Paragraph(
-            "A time is the minimum over interleaved rounds. A figure in brackets compares a cell \
-             with the first of its line. A/A is how far that first subject differed from a second \
-             copy of itself, so a smaller difference means nothing."
-                .into(),
-        ),
-    ];
-    for (machine, run) in machines.iter().enumerate() {
-        let note = |note| Block::Paragraph(format!("{}: {note}", machine_name(machine)));
-        blocks.extend(run.notes.iter().map(note));
-    }
-    blocks
-}
-
-fn noise(results: &Results) -> String {
-    let all: Vec<_> = results
-        .comparisons()
-        .iter()
-        .filter_map(Comparison::noise)
-        .collect();
-    Spread::of(&all).map_or("–".into(), |spread| {
-        let worst = all.iter().copied().fold(0.0, f64::max);
-        format!(
-            "median {}, worst {}",
-            percent(spread.median),
-            percent(worst)
-        )
-    })
 }

@@ -17,9 +17,9 @@ const HEAD: &str = concat!(
 pub(super) fn page(sections: &[Section]) -> String {
     let (mut links, mut body) = (String::new(), String::new());
     for (index, section) in sections.iter().enumerate() {
-        let name = escape(&section.name);
+        let (name, title) = (escape(&section.name), escape(&section.title));
         links += &format!("<a href=\"#s{index}\">{name}</a>\n");
-        body += &format!("<h2 id=\"s{index}\">{name}</h2>\n");
+        body += &format!("<h2 id=\"s{index}\">{title}</h2>\n");
         body.extend(section.blocks.iter().map(block));
     }
     format!("{HEAD}<nav>\n{links}</nav>\n{body}</html>\n")
@@ -28,11 +28,12 @@ pub(super) fn page(sections: &[Section]) -> String {
 fn block(block: &Block) -> String {
     match block {
         Block::Paragraph(text) => format!("<p>{}</p>\n", escape(text)),
-        Block::Table(each) => format!("<h3>{}</h3>\n{}", escape(&each.title), table(each)),
-        Block::Details(each) => format!(
+        Block::Heading(text) => format!("<h3>{}</h3>\n", escape(text)),
+        Block::Table(each) => table(each),
+        Block::Folded(title, blocks) => format!(
             "<details><summary>{}</summary>\n{}</details>\n",
-            escape(&each.title),
-            table(each)
+            escape(title),
+            blocks.iter().map(self::block).collect::<String>()
         ),
         Block::Plots(plots) => {
             let figures = plots.iter().map(|plot| {

@@ -9,7 +9,11 @@ use crate::table::one_line;
 pub(super) fn page(sections: &[Section], plots: &str) -> String {
     let mut text = String::from("# hpke-kit benchmarks\n");
     for section in sections {
-        text += &format!("\n## {}\n{}", escape(&section.name), body(section, plots));
+        text += &format!(
+            "\n## {}\n{}",
+            escape(&section.title),
+            body(&section.blocks, plots)
+        );
     }
     text
 }
@@ -28,20 +32,23 @@ pub(super) fn fill(page: &str, sections: &[Section], plots: &str) -> Result<Stri
             .split_once(END)
             .with_context(|| format!("the region `{name}` has no `{END}`"))?;
         let section = sections.iter().find(|section| section.name == name);
-        let body = section.map_or("\nNot measured.\n".into(), |section| body(section, plots));
-        text += &format!("{START}{name} -->\n{body}\n{END}{after}");
+        let body = section.map_or("\nNot measured.\n".into(), |section| {
+            body(&section.blocks, plots)
+        });
+        text += &format!("{START}{name} -->{body}{END}{after}");
     }
     Ok(text)
 }
 
-fn body(section: &Section, folder: &str) -> String {
+pub(super) fn body(blocks: &[Block], folder: &str) -> String {
     let block = |block: &Block| match block {
         Block::Paragraph(text) => format!("\n{}\n", escape(text)),
-        Block::Table(each) => format!("\n**{}**\n\n{}", escape(&each.title), table(each)),
-        Block::Details(each) => format!(
-            "\n<details><summary>{}</summary>\n\n{}\n</details>\n",
-            html::escape(&each.title),
-            table(each)
+        Block::Heading(text) => format!("\n### {}\n", escape(text)),
+        Block::Table(each) => format!("\n{}", table(each)),
+        Block::Folded(title, blocks) => format!(
+            "\n<details><summary>{}</summary>\n{}\n</details>\n",
+            html::escape(title),
+            body(blocks, folder)
         ),
         Block::Plots(plots) => plots
             .iter()
@@ -54,7 +61,7 @@ fn body(section: &Section, folder: &str) -> String {
             })
             .collect(),
     };
-    section.blocks.iter().map(block).collect()
+    blocks.iter().map(block).collect()
 }
 
 fn table(table: &Table) -> String {

@@ -5,8 +5,10 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+use super::colours::colour;
 use crate::format::{length, three_digits};
 use crate::grid::{Comparison, distinct};
+use crate::standing::Standing;
 use crate::summary::gib_per_second;
 use crate::table::one_line;
 use crate::{Row, Size, Unit};
@@ -24,31 +26,27 @@ const BAR_AXIS: u32 = 46;
 const PAPER: RGBColor = RGBColor(0xFF, 0xFF, 0xFF);
 const INK: RGBColor = RGBColor(0x1F, 0x23, 0x28);
 const RULE: RGBColor = RGBColor(0xD8, 0xDE, 0xE4);
-/// Middle tones, after Okabe and Ito's palette for colour blindness, that show on either paper.
-const PALETTE: [RGBColor; 8] = [
-    RGBColor(0x1F, 0x83, 0xD6),
-    RGBColor(0xE6, 0x9F, 0x00),
-    RGBColor(0x00, 0x9E, 0x73),
-    RGBColor(0xCC, 0x79, 0xA7),
-    RGBColor(0xD5, 0x5E, 0x00),
-    RGBColor(0x6C, 0xC3, 0xE8),
-    RGBColor(0x8C, 0x8C, 0x8C),
-    RGBColor(0x8E, 0x63, 0xCE),
-];
 /// Swaps the three colours above for a reader who prefers dark.
 const DARK: &str = "<style>@media (prefers-color-scheme: dark) {\
     [fill='#FFFFFF']{fill:#0D1117} [fill='#1F2328']{fill:#E6EDF3} \
     [stroke='#1F2328']{stroke:#E6EDF3} [stroke='#D8DEE4']{stroke:#30363D}}</style>\n</svg>";
+/// Not quite [`PAPER`], so that it stays light.
+const ON_BAR: RGBColor = RGBColor(0xFE, 0xFE, 0xFE);
 
-/// Plots `comparisons`, which share a unit. `subjects` fixes the colours.
+/// Plots `comparisons`, which share a unit. `subjects` orders the legend.
 pub(super) fn draw(
     title: &str,
     comparisons: &[Comparison<'_>],
     subjects: &[&str],
 ) -> Result<String> {
     let cases = distinct(comparisons.iter().map(|each| each.place().case.as_str()));
-    let sized =
-        |each: &Comparison<'_>| each.unit() == Unit::Nanoseconds && each.place().size.is_some();
+    // On a curve of throughput, a single shot's short messages would all lie at zero.
+    let sized = |each: &Comparison<'_>| {
+        let place = each.place();
+        each.unit() == Unit::Nanoseconds
+            && place.size.is_some()
+            && !place.table.starts_with("Single shot")
+    };
     let curved = comparisons.iter().all(sized) && comparisons.len() >= 3 * cases.len();
     let legend = subjects.len().div_ceil(LEGEND_COLUMNS) as u32 * LEGEND_LINE;
     let panel_rows = cases.len().div_ceil(2);
@@ -57,24 +55,109 @@ pub(super) fn draw(
     } else {
         slots(comparisons) as u32 * BAR + BAR_AXIS
     };
+    on_paper(title, height, |body| {
+        if !curved {
+            return draw_bars(body, comparisons, subjects);
+        }
+        let (top, panels) = body.split_vertically(legend);
+        draw_legend(&top, subjects)?;
+        let panels = panels.split_evenly((panel_rows, cases.len().min(2)));
+        for (case, panel) in cases.iter().zip(&panels) {
+            let own = comparisons.iter().filter(|each| each.place().case == *case);
+            let rows: Vec<_> = own.flat_map(|each| &each.rows).copied().collect();
+            draw_curves(panel, case, &rows, subjects)?;
+        }
+        Ok(())
+    })
+}
+
+/// A named line of [`draw_standings`]: for seal and for open, each of our builds.
+pub(super) type Duel<'a> = (String, [Vec<Standing<'a>>; 2]);
+
+/// Our time over the fastest peer's, with seal on the left and open on the right.
+pub(super) fn draw_standings(title: &str, duels: &[Duel<'_>]) -> Result<String> {
+    const NAMES: u32 = 190;
+    /// Past this ratio a bar is cut short. Its label still gives the value.
+    const LONGEST: f64 = 2.0;
+    const HEADING: u32 = 24;
+    let all = || duels.iter().flat_map(|(_, sides)| sides.iter().flatten());
+    let subjects = distinct(all().map(|each| each.ours.subject.as_str()));
+    let longest = all()
+        .map(|each| each.ratio)
+        .fold(1.0, f64::max)
+        .min(LONGEST);
+    let pitch = subjects.len() + 1;
+    let top = (duels.len() * pitch) as f64;
+    let height = LEGEND_LINE + HEADING + top as u32 * BAR + BAR_AXIS;
+    on_paper(title, height, |body| {
+        let (legend, body) = body.split_vertically(LEGEND_LINE);
+        draw_legend(&legend, &subjects)?;
+        let (left, right) = body.split_horizontally((WIDTH + NAMES) / 2);
+        for (side, (name, panel)) in [("Seal", left), ("Open", right)].iter().enumerate() {
+            let margin = if side == 0 { NAMES } else { 0 };
+            panel.draw(&label(name, (margin as i32, 12), 18, HPos::Left))?;
+            let mut chart = ChartBuilder::on(panel)
+                .margin_top(HEADING)
+                .margin_left(margin + 4)
+                .margin_right(40)
+                .x_label_area_size(BAR_AXIS)
+                .build_cartesian_2d(0.0..longest * 1.2, 0.0..top)?;
+            chart
+                .configure_mesh()
+                .disable_y_mesh()
+                .max_light_lines(0)
+                .bold_line_style(RULE)
+                .axis_style(INK)
+                .label_style(font(15))
+                .x_labels(7)
+                .x_label_formatter(&|x| format!("{x:.1}×"))
+                .x_desc("time over the fastest peer's (lower is better)")
+                .draw()?;
+            chart.draw_series([PathElement::new([(1.0, 0.0), (1.0, top)], INK)])?;
+            for (index, (work, sides)) in duels.iter().enumerate() {
+                let first = top - (index * pitch) as f64 - 1.0;
+                if side == 0 {
+                    let middle = first - (pitch as f64 - 2.0) / 2.0;
+                    let name = label(work, (-8, 0), 16, HPos::Right);
+                    chart.draw_series([EmptyElement::at((0.0, middle)) + name])?;
+                }
+                for (bar, each) in sides[side].iter().enumerate() {
+                    let (y, end) = (first - bar as f64, each.ratio.min(longest));
+                    let style = colour(&subjects, &each.ours.subject).filled();
+                    let corners = [(0.0, y + 0.45), (end, y - 0.45)];
+                    chart.draw_series([Rectangle::new(corners, style)])?;
+                    // A label that would cross the peer's line goes inside its bar.
+                    let value = format!("{:.2}", each.ratio);
+                    let text = if (1.0 - 0.14 * longest..1.0).contains(&end) {
+                        let style = font(14).color(&ON_BAR);
+                        Text::new(
+                            value,
+                            (-4, 0),
+                            style.pos(Pos::new(HPos::Right, VPos::Center)),
+                        )
+                    } else {
+                        label(&value, (4, 0), 14, HPos::Left)
+                    };
+                    chart.draw_series([EmptyElement::at((end, y)) + text])?;
+                }
+            }
+        }
+        Ok(())
+    })
+}
+
+/// An SVG with `title` above `height` pixels that `draw` fills.
+fn on_paper(
+    title: &str,
+    height: u32,
+    draw: impl FnOnce(&Area<'_>) -> Result<()>,
+) -> Result<String> {
     let mut svg = String::new();
     {
         let page = SVGBackend::with_string(&mut svg, (WIDTH, TITLE + height)).into_drawing_area();
         page.fill(&PAPER)?;
         page.draw(&label(title, (8, 18), 21, HPos::Left))?;
-        let (_, body) = page.split_vertically(TITLE);
-        if curved {
-            let (top, panels) = body.split_vertically(legend);
-            draw_legend(&top, subjects)?;
-            let panels = panels.split_evenly((panel_rows, cases.len().min(2)));
-            for (case, panel) in cases.iter().zip(&panels) {
-                let own = comparisons.iter().filter(|each| each.place().case == *case);
-                let rows: Vec<_> = own.flat_map(|each| &each.rows).copied().collect();
-                draw_curves(panel, case, &rows, subjects)?;
-            }
-        } else {
-            draw_bars(&body, comparisons, subjects)?;
-        }
+        draw(&page.split_vertically(TITLE).1)?;
         page.present()?;
     }
     Ok(svg.replace("</svg>", DARK))
@@ -90,11 +173,6 @@ fn label<At>(text: &str, at: At, size: u32, side: HPos) -> Text<'static, At, Str
         at,
         font(size).pos(Pos::new(side, VPos::Center)),
     )
-}
-
-fn colour(subjects: &[&str], subject: &str) -> RGBColor {
-    let index = subjects.iter().position(|each| *each == subject);
-    PALETTE[index.unwrap_or(0) % PALETTE.len()]
 }
 
 fn draw_legend(area: &Area<'_>, subjects: &[&str]) -> Result<()> {
@@ -131,8 +209,11 @@ fn draw_curves(area: &Area<'_>, case: &str, rows: &[&Row], subjects: &[&str]) ->
             "messages in a batch (log scale)",
             "µs per message (lower is better)",
         ),
-        (_, true) => ("length (log scale)", "GiB/s (higher is better)"),
-        _ => ("length (log scale)", "µs per call (lower is better)"),
+        (_, true) => ("length in bytes (log scale)", "GiB/s (higher is better)"),
+        _ => (
+            "length in bytes (log scale)",
+            "µs per call (lower is better)",
+        ),
     };
     let (mut left, mut right, mut top) = (f64::MAX, 0.0, 1e-6);
     for (x, y) in rows.iter().map(|row| point(row)) {
@@ -213,7 +294,7 @@ fn draw_bars(area: &Area<'_>, comparisons: &[Comparison<'_>], subjects: &[&str])
         if timed {
             format!("{x:.1}×")
         } else {
-            format!("{x:.0}")
+            Unit::Bytes.show(*x)
         }
     };
     chart

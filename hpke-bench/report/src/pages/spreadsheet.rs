@@ -27,6 +27,8 @@ struct Line {
     iqr: f64,
     samples: usize,
     target: Option<f64>,
+    masked: bool,
+    busy: bool,
 }
 
 pub(super) fn csv(machines: &[Results]) -> Result<String> {
@@ -59,6 +61,8 @@ pub(super) fn csv(machines: &[Results]) -> Result<String> {
                 iqr: row.spread.iqr,
                 samples: row.spread.samples,
                 target: row.target,
+                masked: row.place.masked,
+                busy: row.busy,
             })?;
         }
     }

@@ -1,46 +1,79 @@
 //! Each study's question, the answer that the results give, and published figures to set beside it.
+//!
+//! Every word of an answer that depends on a measurement is computed.
 
 mod answers;
+mod fastest;
 mod lookup;
+mod losses;
 mod published;
 
 use super::Block;
-use crate::Results;
+use super::machines::paragraphs;
 use crate::summary::{self, per_machine};
+use crate::{Results, Table};
+pub(super) use fastest::{plot, readme};
 use lookup::Lookup;
+pub(super) use losses::kinds as kinds_of_loss;
 
 pub(super) struct Study {
     pub(super) name: &'static str,
     pub(super) question: &'static str,
-    /// The tables whose plots go into the docs.
-    pub(super) highlights: &'static [&'static str],
-    /// The headings of the answer, and its lines.
-    answer: (&'static [&'static str], fn(&Lookup<'_>) -> Lines),
-    /// The source of the published figures, and lines of measure, theirs and ours.
-    published: (&'static str, fn(&Lookup<'_>) -> Vec<Beside>),
+    /// The answer. A sentence is left out when its rows were not measured.
+    sentences: &'static [fn(&Lookup<'_>) -> Option<String>],
+    /// The headings of the table that bears the answer out, and its lines.
+    evidence: (&'static [&'static str], fn(&Lookup<'_>) -> Lines),
+    published: Option<Published>,
 }
 
 type Lines = Vec<Vec<String>>;
+/// The source of published figures, and lines of measure, theirs and ours.
+type Published = (&'static str, fn(&Lookup<'_>) -> Vec<Beside>);
 type Beside = (String, String, Option<String>);
 
-pub(super) const STUDIES: [Study; 7] = [
+pub(super) const STUDIES: [Study; 8] = [
+    Study {
+        name: "targets",
+        question: "How fast is it beside the fastest other library?",
+        sentences: &[fastest::one_message, fastest::cold_start],
+        evidence: (&fastest::HEAD, fastest::lines),
+        published: None,
+    },
+    Study {
+        name: "peers",
+        question: "Where does it lose?",
+        sentences: &[losses::counts, losses::worst],
+        evidence: (&losses::HEAD, losses::lines),
+        published: Some(("hpke-ng, on Apple M-series", published::beside_hpke_ng)),
+    },
+    Study {
+        name: "pq-cost",
+        question: "What does post-quantum cost?",
+        sentences: &[answers::x_wing_beside_x25519, answers::x_wing_here],
+        evidence: (
+            &["Time over the fastest X25519 elsewhere", "Seal", "Open"],
+            answers::x_wing_variants,
+        ),
+        published: Some((
+            "Anastasova, Kampanakis and Massimo, \"PQ-HPKE\", with Kyber-512",
+            published::beside_pq_hpke,
+        )),
+    },
     Study {
         name: "providers",
         question: "Which library for which algorithm?",
-        highlights: &["Decapsulation", "Records, AES-128-GCM", "Batches, X25519"],
-        answer: (
-            &["Work", "Fastest library", "Next", "Default over fastest"],
+        sentences: &[answers::default_provider],
+        evidence: (
+            &["Library", "Is the fastest backend at"],
             answers::fastest_libraries,
         ),
-        published: ("crypt-io 0.10, on Zen 5", published::beside_crypt_io),
+        published: Some(("crypt-io 0.10, on Zen 5", published::beside_crypt_io)),
     },
     Study {
         name: "dispatch",
-        question: "What does the abstraction cost? Valgrind hides SHA-NI, ADX and VAES, which \
-                   inflates instruction totals and flatters percentages, so read the extra \
-                   instructions as a count too.",
-        highlights: &["AWS-LC, AES-128-GCM, thin LTO"],
-        answer: (
+        question: "What does the abstraction cost?",
+        sentences: &[answers::abstraction],
+        evidence: (
             &[
                 "Extra instructions over by hand",
                 "Provider",
@@ -50,45 +83,18 @@ pub(super) const STUDIES: [Study; 7] = [
             ],
             answers::extra_instructions,
         ),
-        published: (
+        published: Some((
             "hpke-ng's announcement",
             published::beside_dropping_providers,
-        ),
-    },
-    Study {
-        name: "peers",
-        question: "How does the default provider compare with other HPKE libraries, like against \
-                   like? Ratios in the first two tables are our time over theirs.",
-        highlights: &["Single shot of each KEM"],
-        answer: (&[], |_| Vec::new()),
-        published: ("hpke-ng, on Apple M-series", published::beside_hpke_ng),
-    },
-    Study {
-        name: "pq-cost",
-        question: "What does post-quantum cost?",
-        highlights: &["Set-up"],
-        answer: (
-            &[
-                "Whole exchange, against X25519",
-                "ML-KEM-512",
-                "ML-KEM-768",
-                "X-Wing",
-                "RSA-2048",
-            ],
-            answers::exchanges,
-        ),
-        published: (
-            "Anastasova, Kampanakis and Massimo, \"PQ-HPKE\", with Kyber-512",
-            published::beside_pq_hpke,
-        ),
+        )),
     },
     Study {
         name: "key-schedule",
         question: "Is a one-stage schedule worth it?",
-        highlights: &["Standard schedules"],
-        answer: (
+        sentences: &[answers::best_schedule],
+        evidence: (
             &[
-                "Against HKDF-SHA256",
+                "Time over HKDF-SHA256",
                 "SHAKE128",
                 "SHAKE256",
                 "TurboSHAKE128",
@@ -96,59 +102,79 @@ pub(super) const STUDIES: [Study; 7] = [
             ],
             answers::schedules,
         ),
-        published: (
+        published: Some((
             "\"Benchmarking HPKE with SHA-3\", on M1 Pro: time over the RFC's schedule",
             published::beside_sha3_study,
-        ),
+        )),
     },
     Study {
         name: "primitives",
         question: "Where does the time go?",
-        highlights: &["ML-KEM-768"],
-        answer: (
-            &[
-                "Through hpke-kit over called directly",
-                "64 B",
-                "1 KiB",
-                "64 KiB",
-                "1 MiB",
-            ],
-            answers::wrapping_costs,
+        sentences: &[answers::break_even, answers::wrapping_cost],
+        evidence: (
+            &["Time to seal", "64 B", "1 KiB", "64 KiB", "1 MiB"],
+            answers::aead_times,
         ),
-        published: ("HPCrypt, on Zen 4", published::beside_hpcrypt),
+        published: Some(("HPCrypt, on Zen 4", published::beside_hpcrypt)),
     },
     Study {
         name: "footprint",
         question: "How much memory, code and build time does it take?",
-        highlights: &["Stripped program"],
-        answer: (
+        sentences: &[answers::program_sizes, answers::memory],
+        evidence: (
             &["Program", "Stripped", "Crates", "Clean build"],
             answers::programs,
         ),
-        published: ("hpke-ng", published::beside_hpke_ng_sizes),
+        published: Some(("hpke-ng", published::beside_hpke_ng_sizes)),
     },
 ];
 
-pub(super) fn blocks(study: &Study, machines: &[Results]) -> Vec<Block> {
-    let (head, lines) = study.answer;
-    let mut tables = match study.name {
-        "peers" => vec![summary::score(machines), summary::losses(machines)],
-        _ => vec![per_machine(machines, "Answer", head, |run| {
-            lines(&Lookup::new(run, study.name))
-        })],
-    };
-    let (source, figures) = study.published;
-    let title = format!("Beside figures published for other hardware: {source}");
-    tables.push(per_machine(
-        machines,
-        &title,
-        &["Measure", "Published", "Here"],
-        |run| {
-            let figures = figures(&Lookup::new(run, study.name)).into_iter();
-            figures
-                .filter_map(|(measure, theirs, ours)| Some(vec![measure, theirs, ours?]))
-                .collect()
-        },
-    ));
-    tables.into_iter().flatten().map(Block::Table).collect()
+impl Study {
+    pub(super) fn answer(&self, machines: &[Results]) -> Vec<Block> {
+        paragraphs(machines, |run| {
+            let study = Lookup::new(run, self.name);
+            let sentences = self.sentences.iter();
+            sentences.filter_map(|sentence| sentence(&study)).collect()
+        })
+    }
+
+    pub(super) fn evidence(&self, machines: &[Results]) -> Vec<Block> {
+        let (head, lines) = self.evidence;
+        let table = per_machine(machines, "", head, |run| {
+            lines(&Lookup::new(run, self.name))
+        });
+        Vec::from_iter(table.map(without_empty_columns).map(Block::Table))
+    }
+
+    /// The tables that only the full report has.
+    pub(super) fn appendix(&self, machines: &[Results]) -> Vec<Table> {
+        let mut tables = match self.name {
+            "peers" => vec![summary::score(machines), summary::losses(machines)],
+            "targets" => vec![summary::targets(machines)],
+            _ => Vec::new(),
+        };
+        if let Some((source, figures)) = self.published {
+            let title = format!("Beside figures published for other hardware: {source}");
+            let head = ["Measure", "Published", "Here"];
+            tables.push(per_machine(machines, &title, &head, |run| {
+                let figures = figures(&Lookup::new(run, self.name)).into_iter();
+                figures
+                    .filter_map(|(measure, theirs, ours)| Some(vec![measure, theirs, ours?]))
+                    .collect()
+            }));
+        }
+        tables.into_iter().flatten().collect()
+    }
+}
+
+/// A CPU without AVX-512 has no masked rows, and an old run none with `simd`.
+fn without_empty_columns(mut table: Table) -> Table {
+    for column in (0..table.head.len()).rev() {
+        if table.rows.iter().all(|line| line[column] == "–") {
+            for line in table.rows.iter_mut().chain([&mut table.head]) {
+                line.remove(column);
+            }
+        }
+    }
+    table
 }

@@ -5,6 +5,7 @@ use super::lookup::{Lookup, shown, times};
 use crate::Unit;
 use crate::format::{change, three_digits};
 use crate::grid::{median, ratio};
+use crate::standing::tally;
 use crate::summary::gib_per_second;
 
 fn beside(measure: &str, theirs: &str, ours: Option<String>) -> Beside {
@@ -86,9 +87,7 @@ pub(super) fn beside_hpke_ng(study: &Lookup<'_>) -> Vec<Beside> {
                 .filter_map(against),
         );
     }
-    let wins = ratios.iter().filter(|&&ratio| ratio < 0.97).count();
-    let losses = ratios.iter().filter(|&&ratio| ratio > 1.03).count();
-    let score = format!("{wins}, {}, {losses}", ratios.len() - wins - losses);
+    let score = tally(&ratios).map(|count| count.to_string()).join(", ");
     vec![
         beside(
             "hpke-ng's wins, ties and losses against hpke and hpke-rs",
