@@ -1,88 +1,152 @@
-//! Batches: cutting an iterator into chunks for the KEM's batch hooks, on one core or several.
+//! Batches. Items are cut into chunks, on one core or several, and each chunk runs by stage: all
+//! its curve operations, then all its KEM's hashes, then all its key schedules.
+//!
+//! Each call takes the KEM's stages as a function from a chunk to its results.
 
 use alloc::vec::Vec;
 
-use crate::context::{Setup, Symmetric};
-use crate::error::Error;
+use crate::context::{Context, Setup, Symmetric};
+use crate::results::{self, Results};
 
 /// The most items that a batch hook sees at once. It bounds the working memory.
 const CHUNK: usize = 64;
 
-/// `enc` and the ciphertext of one item.
-pub(crate) type Sealed<E> = Result<(E, Vec<u8>), Error>;
-
-/// Seals each item to its recipient, with the shared secrets that `encap` makes for a chunk.
+/// Seals each item to its recipient.
 pub fn seal<'k, K: Sync + 'k, E: Clone + Send, X: AsRef<[u8]>>(
     setup: &Setup<'_, impl Symmetric + Sync>,
     items: impl IntoIterator<Item = (&'k K, impl AsRef<[u8]>, impl AsRef<[u8]>)>,
-    encap: impl Fn(&[&K]) -> Vec<Result<(E, X), Error>> + Sync,
-) -> Vec<Sealed<E>> {
-    in_windows(items, |window, out| {
+    encap: impl Fn(&[&K]) -> Results<(E, X)> + Sync,
+) -> Results<(E, Vec<u8>)> {
+    in_windows(items, |window| {
         let window: Vec<_> = window
             .iter()
             .map(|(key, aad, pt)| (*key, aad.as_ref(), pt.as_ref()))
             .collect();
-        in_chunks(&window, out, |chunk| {
+        in_chunks(&window, |chunk| {
             let recipients: Vec<_> = chunk.iter().map(|(key, ..)| *key).collect();
-            crate::results::and_then(chunk, &encap(&recipients), |(_, aad, pt), (enc, secret)| {
-                Ok((enc.clone(), setup.seal(secret.as_ref(), aad, pt)?))
-            })
-        });
+            setup.key_schedule_batch(
+                setup.single_shot(),
+                chunk,
+                &encap(&recipients),
+                |(_, secret)| secret.as_ref(),
+                |(_, aad, pt), (enc, _), keys| Ok((enc.clone(), keys.seal(aad, pt)?)),
+            )
+        })
     })
 }
 
-/// Opens each item, with the shared secrets that `decap` finds for a chunk.
+/// Opens each item.
 pub fn open<X: AsRef<[u8]>>(
     setup: &Setup<'_, impl Symmetric + Sync>,
     items: impl IntoIterator<Item = (impl AsRef<[u8]>, impl AsRef<[u8]>, impl AsRef<[u8]>)>,
-    decap: impl Fn(&[&[u8]]) -> Vec<Result<X, Error>> + Sync,
-) -> Vec<Result<Vec<u8>, Error>> {
-    in_windows(items, |window, out| {
+    decap: impl Fn(&[&[u8]]) -> Results<X> + Sync,
+) -> Results<Vec<u8>> {
+    in_windows(items, |window| {
         let window: Vec<_> = window
             .iter()
             .map(|(enc, aad, ct)| (enc.as_ref(), aad.as_ref(), ct.as_ref()))
             .collect();
-        in_chunks(&window, out, |chunk| {
+        in_chunks(&window, |chunk| {
             let encs: Vec<_> = chunk.iter().map(|(enc, ..)| *enc).collect();
-            crate::results::and_then(chunk, &decap(&encs), |(_, aad, ct), secret| {
-                setup.open(secret.as_ref(), aad, ct)
-            })
-        });
+            setup.key_schedule_batch(
+                setup.single_shot(),
+                chunk,
+                &decap(&encs),
+                X::as_ref,
+                |(_, aad, ct), _, keys| keys.open(aad, ct),
+            )
+        })
+    })
+}
+
+/// Sets up a sender to each recipient. `wrap` makes the caller's type of its context.
+pub fn senders<'k, S: Symmetric + Sync, K: Sync + 'k, E: Clone + Send, X: AsRef<[u8]>, O: Send>(
+    setup: &Setup<'_, S>,
+    recipients: impl IntoIterator<Item = &'k K>,
+    encap: impl Fn(&[&K]) -> Results<(E, X)> + Sync,
+    wrap: impl Fn(Context<S>) -> O + Sync,
+) -> Results<(E, O)> {
+    over_keys(recipients, |chunk| {
+        setup.key_schedule_batch(
+            setup.request(),
+            chunk,
+            &encap(chunk),
+            |(_, secret)| secret.as_ref(),
+            |_, (enc, _), keys| Ok((enc.clone(), wrap(keys.context()?))),
+        )
+    })
+}
+
+/// Sets up a receiver for each `enc`, likewise.
+pub fn receivers<S: Symmetric + Sync, X: AsRef<[u8]>, O: Send>(
+    setup: &Setup<'_, S>,
+    encs: impl IntoIterator<Item = impl AsRef<[u8]>>,
+    decap: impl Fn(&[&[u8]]) -> Results<X> + Sync,
+    wrap: impl Fn(Context<S>) -> O + Sync,
+) -> Results<O> {
+    over_encs(encs, |chunk| {
+        setup.key_schedule_batch(
+            setup.request(),
+            chunk,
+            &decap(chunk),
+            X::as_ref,
+            |_, _, keys| keys.context().map(&wrap),
+        )
+    })
+}
+
+/// Runs `stages` on each chunk of `keys`.
+pub fn over_keys<'k, K: Sync + 'k, O: Send>(
+    keys: impl IntoIterator<Item = &'k K>,
+    stages: impl Fn(&[&K]) -> Vec<O> + Sync,
+) -> Vec<O> {
+    in_windows(keys, |window| in_chunks(window, |chunk| stages(chunk)))
+}
+
+/// Runs `stages` on each chunk of `encs`.
+pub fn over_encs<O: Send>(
+    encs: impl IntoIterator<Item = impl AsRef<[u8]>>,
+    stages: impl Fn(&[&[u8]]) -> Vec<O> + Sync,
+) -> Vec<O> {
+    in_windows(encs, |window| {
+        let window: Vec<_> = window.iter().map(AsRef::as_ref).collect();
+        in_chunks(&window, |chunk| stages(chunk))
     })
 }
 
 /// Pulls a bounded window of items at a time. They stay on this thread, so they need not be `Send`.
 fn in_windows<I, O>(
     items: impl IntoIterator<Item = I>,
-    mut process: impl FnMut(&[I], &mut Vec<O>),
+    mut process: impl FnMut(&[I]) -> Vec<Vec<O>>,
 ) -> Vec<O> {
     let mut items = items.into_iter().fuse();
-    let mut out = Vec::with_capacity(items.size_hint().0);
-    let mut window = Vec::new();
+    let (mut window, mut out) = (Vec::new(), Vec::new());
     loop {
         window.extend(items.by_ref().take(CHUNK));
         if window.is_empty() {
             return out;
         }
         #[cfg(feature = "rayon")]
-        if window.len() == CHUNK && rayon::current_num_threads() > 1 {
+        if window.len() == CHUNK
+            && let threads @ 2.. = pool::threads()
+        {
             // Several chunks per thread, so that threads seldom wait for each other at the end.
-            window.extend(
-                items
-                    .by_ref()
-                    .take(CHUNK * (4 * rayon::current_num_threads() - 1)),
-            );
+            window.extend(items.by_ref().take(CHUNK * (4 * threads - 1)));
         }
-        process(&window, &mut out);
+        let mut pending = window.len();
+        for chunk in process(&window) {
+            pending -= chunk.len();
+            results::append(&mut out, chunk, items.size_hint().0.saturating_add(pending));
+        }
         window.clear();
     }
 }
 
+/// The results of each chunk of `window`.
 fn in_chunks<I: Sync, O: Send>(
     window: &[I],
-    out: &mut Vec<O>,
     process: impl Fn(&[I]) -> Vec<O> + Sync,
-) {
+) -> Vec<Vec<O>> {
     #[cfg(feature = "rayon")]
     {
         use rayon::prelude::*;
@@ -91,18 +155,49 @@ fn in_chunks<I: Sync, O: Send>(
         const LANES: usize = 8;
 
         // Below this size, waking another thread takes about as long as the work.
-        if window.len() > 2 * LANES && rayon::current_num_threads() > 1 {
-            let share = window.len().div_ceil(rayon::current_num_threads());
-            let chunks = window.par_chunks(share.next_multiple_of(LANES).min(CHUNK));
-            out.extend(
-                chunks
-                    .map(&process)
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .flatten(),
-            );
-            return;
+        if window.len() > 2 * LANES
+            && let threads @ 2.. = pool::threads()
+        {
+            let share = window.len().div_ceil(threads).next_multiple_of(LANES);
+            return window.par_chunks(share.min(CHUNK)).map(&process).collect();
         }
     }
-    out.extend(window.chunks(CHUNK).flat_map(process));
+    window.chunks(CHUNK).map(process).collect()
+}
+
+#[cfg(feature = "rayon")]
+mod pool {
+    /// The threads that work sent to rayon from here can count on.
+    pub(super) fn threads() -> usize {
+        // One of a pool's own threads does whatever work no other takes, so it never waits in vain.
+        #[cfg(unix)]
+        if rayon::current_thread_index().is_none() && !global_pool_answers() {
+            return 1;
+        }
+        rayon::current_num_threads()
+    }
+
+    /// A `fork` copies the global pool without its threads, and work sent there waits for ever. The
+    /// program may have started that pool itself, so only a job that has run proves it alive.
+    #[cfg(unix)]
+    fn global_pool_answers() -> bool {
+        use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+        use core::time::Duration;
+
+        /// The ids of the process that last sent the job, and of the one in which it ran.
+        static ASKED_IN: AtomicU32 = AtomicU32::new(0);
+        static ANSWERED_IN: AtomicU32 = AtomicU32::new(0);
+
+        let process = std::process::id();
+        if ANSWERED_IN.load(Relaxed) == 0 && ASKED_IN.swap(process, Relaxed) != process {
+            let (answer, answered) = std::sync::mpsc::channel();
+            rayon::spawn(move || {
+                ANSWERED_IN.store(process, Relaxed);
+                // Nobody listens to a late answer, but later batches see it above.
+                let _ = answer.send(());
+            });
+            let _ = answered.recv_timeout(Duration::from_millis(20));
+        }
+        ANSWERED_IN.load(Relaxed) == process
+    }
 }

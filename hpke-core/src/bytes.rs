@@ -1,8 +1,11 @@
-//! Byte strings whose length is part of their type.
+//! Byte strings: arrays whose length is part of their type, and secrets that wipe themselves.
 
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 use core::fmt;
+use core::ops::Deref;
+
+use subtle::ConstantTimeEq;
 
 use crate::error::{Error, Field};
 use crate::sealed::Sealed;
@@ -50,11 +53,219 @@ pub fn allocate(len: usize) -> Result<Vec<u8>, Error> {
     Ok(bytes)
 }
 
+/// [`allocate`], filled with zeros.
+#[cfg(feature = "alloc")]
+#[inline]
+pub(crate) fn zeroed(len: usize) -> Result<Vec<u8>, Error> {
+    let mut bytes = allocate(len)?;
+    bytes.resize(len, 0);
+    Ok(bytes)
+}
+
 /// Prints public bytes as hex, for `Debug`.
 pub(crate) struct Hex<'a>(pub(crate) &'a [u8]);
 
 impl fmt::Debug for Hex<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+    }
+}
+
+/// A secret of fixed length. It is wiped on drop, compares in constant time and prints nothing.
+///
+/// It dereferences to `[u8]`, so `&secret` goes wherever bytes do.
+#[derive(Clone)]
+pub struct Secret<B: ByteArray>(B);
+
+impl<B: ByteArray> Secret<B> {
+    /// All zeros, to be filled through [`array_mut`](Self::array_mut) so that no copy is left behind.
+    #[inline]
+    pub const fn zeroed() -> Self {
+        Self(B::ZERO)
+    }
+
+    /// The bytes, as an array.
+    #[inline]
+    pub const fn array(&self) -> &B {
+        &self.0
+    }
+
+    /// The bytes, to write.
+    #[inline]
+    pub const fn array_mut(&mut self) -> &mut B {
+        &mut self.0
+    }
+}
+
+impl<B: ByteArray> From<&B> for Secret<B> {
+    #[inline]
+    fn from(bytes: &B) -> Self {
+        Self(*bytes)
+    }
+}
+
+impl<B: ByteArray> Drop for Secret<B> {
+    #[inline]
+    fn drop(&mut self) {
+        wipe(self.0.as_mut());
+    }
+}
+
+impl<B: ByteArray> Deref for Secret<B> {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        self.0.as_ref()
+    }
+}
+
+impl<B: ByteArray> AsRef<[u8]> for Secret<B> {
+    #[inline]
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
+impl<B: ByteArray> AsMut<[u8]> for Secret<B> {
+    #[inline]
+    fn as_mut(&mut self) -> &mut [u8] {
+        self.0.as_mut()
+    }
+}
+
+impl<B: ByteArray> PartialEq for Secret<B> {
+    fn eq(&self, other: &Self) -> bool {
+        self.ct_eq(other).into()
+    }
+}
+
+impl<B: ByteArray> Eq for Secret<B> {}
+
+impl<B: ByteArray> fmt::Debug for Secret<B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Secret(..)")
+    }
+}
+
+#[cfg(feature = "alloc")]
+pub use heap::SecretBytes;
+
+#[cfg(feature = "alloc")]
+mod heap {
+    use alloc::boxed::Box;
+
+    use super::{ConstantTimeEq, Deref, Error, allocate, fmt, wipe};
+
+    /// Like [`Secret`](super::Secret), for a length known only at run time.
+    #[derive(Clone)]
+    pub struct SecretBytes(Box<[u8]>);
+
+    impl SecretBytes {
+        /// A copy of `bytes`, whose length the caller's input sets.
+        pub(super) fn try_copy(bytes: &[u8]) -> Result<Self, Error> {
+            let mut copy = allocate(bytes.len())?;
+            copy.extend_from_slice(bytes);
+            Ok(Self(copy.into()))
+        }
+
+        /// `len` zeros, to be filled through `as_mut`, for example by `export`.
+        pub fn zeroed(len: usize) -> Self {
+            Self(alloc::vec![0; len].into())
+        }
+    }
+
+    impl AsMut<[u8]> for SecretBytes {
+        fn as_mut(&mut self) -> &mut [u8] {
+            &mut self.0
+        }
+    }
+
+    impl From<&[u8]> for SecretBytes {
+        fn from(bytes: &[u8]) -> Self {
+            Self(bytes.into())
+        }
+    }
+
+    impl Drop for SecretBytes {
+        fn drop(&mut self) {
+            wipe(&mut self.0);
+        }
+    }
+
+    impl Deref for SecretBytes {
+        type Target = [u8];
+
+        #[inline]
+        fn deref(&self) -> &[u8] {
+            &self.0
+        }
+    }
+
+    impl AsRef<[u8]> for SecretBytes {
+        #[inline]
+        fn as_ref(&self) -> &[u8] {
+            self
+        }
+    }
+
+    impl PartialEq for SecretBytes {
+        fn eq(&self, other: &Self) -> bool {
+            self.ct_eq(other).into()
+        }
+    }
+
+    impl Eq for SecretBytes {}
+
+    impl fmt::Debug for SecretBytes {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("SecretBytes(..)")
+        }
+    }
+}
+
+/// Bytes that are either the caller's, or a copy that is wiped on drop.
+#[derive(Clone)]
+pub(crate) enum Held<'a> {
+    Borrowed(&'a [u8]),
+    #[cfg(feature = "alloc")]
+    Owned(SecretBytes),
+}
+
+#[cfg(feature = "alloc")]
+impl Held<'_> {
+    pub(crate) fn into_owned(self) -> Held<'static> {
+        match self {
+            Self::Borrowed(bytes) => Held::Owned(bytes.into()),
+            Self::Owned(bytes) => Held::Owned(bytes),
+        }
+    }
+
+    /// A copy, or an error if there is no memory for it.
+    pub(crate) fn try_to_owned(&self) -> Result<Held<'static>, Error> {
+        SecretBytes::try_copy(self).map(Held::Owned)
+    }
+}
+
+impl Deref for Held<'_> {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Borrowed(bytes) => bytes,
+            #[cfg(feature = "alloc")]
+            Self::Owned(bytes) => bytes,
+        }
+    }
+}
+
+/// Zeroes `bytes` with wide stores, which the barrier keeps the optimizer from removing.
+#[inline]
+pub(crate) fn wipe(bytes: &mut [u8]) {
+    // An empty slice may dangle, and glibc's masked store to such an address takes 150 ns on Zen 5.
+    if !bytes.is_empty() {
+        bytes.fill(0);
+        zeroize::optimization_barrier(bytes);
     }
 }

@@ -1,10 +1,13 @@
-//! The KDF calls with HPKE's domain separation: `LabeledExtract`, `LabeledExpand`, `LabeledDerive`.
+//! HKDF (RFC 5869), and HPKE's `LabeledExtract`, `LabeledExpand` and `LabeledDerive`.
+
+#[cfg(feature = "alloc")]
+use alloc::{vec, vec::Vec};
+use core::iter::once;
 
 use crate::algorithm::kdf::KdfAlgorithm;
+use crate::bytes::{ByteArray, Secret};
 use crate::error::{Error, Field};
-use crate::hkdf;
 use crate::primitive::{Hmac, Xof};
-use crate::secret::Secret;
 
 /// The version string `"HPKE-v1"` and a `suite_id`, which every labeled call hashes.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +42,7 @@ impl Domain {
         label: &[u8],
         ikm: &[&[u8]],
     ) -> Result<Secret<F::Output>, Error> {
-        hkdf::extract(salt, [self.as_bytes(), label].iter().chain(ikm).copied())
+        hkdf_extract(salt, self.labeled_ikm(label, ikm.iter().copied()))
     }
 
     /// `LabeledExpand(prk, label, info, out.len())`, where `prk` is already the HMAC's key.
@@ -53,9 +56,9 @@ impl Domain {
     ) -> Result<(), Error> {
         // HKDF's own limit is lower than 16 bits, so it refuses any length that saturates here.
         let len = u16::try_from(out.len()).unwrap_or(u16::MAX).to_be_bytes();
-        hkdf::expand(
+        hkdf_expand(
             prk,
-            [&len, self.as_bytes(), label].iter().chain(info).copied(),
+            self.labeled_info(&len, label, info.iter().copied()),
             out,
         )
     }
@@ -69,15 +72,127 @@ impl Domain {
         context: &[&[u8]],
         out: &mut [u8],
     ) -> Result<(), Error> {
-        let label_len = length_prefix(Field::Label, label)?;
-        let len = length_prefix(Field::KdfOutput, out)?;
-        let labeling = [self.as_bytes(), &label_len, label, &len];
-        X::derive(ikm.iter().chain(&labeling).chain(context).copied(), out)
+        let lens = [
+            length_prefix(Field::Label, label)?,
+            length_prefix(Field::KdfOutput, out)?,
+        ];
+        X::derive(
+            self.derive_input(ikm.iter().copied(), label, &lens, context.iter().copied()),
+            out,
+        )
+    }
+
+    #[inline]
+    fn labeled_ikm<'a>(
+        &'a self,
+        label: &'a [u8],
+        ikm: impl Iterator<Item = &'a [u8]>,
+    ) -> impl Iterator<Item = &'a [u8]> {
+        [self.as_bytes(), label].into_iter().chain(ikm)
+    }
+
+    #[inline]
+    fn labeled_info<'a>(
+        &'a self,
+        len: &'a [u8; 2],
+        label: &'a [u8],
+        info: impl Iterator<Item = &'a [u8]> + Clone,
+    ) -> impl Iterator<Item = &'a [u8]> + Clone {
+        [len, self.as_bytes(), label].into_iter().chain(info)
+    }
+
+    /// What `LabeledDerive` hashes, given the lengths of the label and of the output.
+    #[inline]
+    pub(crate) fn derive_input<'a>(
+        &'a self,
+        ikm: impl Iterator<Item = &'a [u8]>,
+        label: &'a [u8],
+        [label_len, len]: &'a [[u8; 2]; 2],
+        context: impl Iterator<Item = &'a [u8]>,
+    ) -> impl Iterator<Item = &'a [u8]> {
+        ikm.chain([self.as_bytes(), label_len, label, len])
+            .chain(context)
     }
 
     #[inline]
     fn as_bytes(&self) -> &[u8] {
         &self.bytes[..self.len]
+    }
+}
+
+/// A `LabeledExtract`, and `N` calls of `LabeledExpand` on its result, whose outputs lie end to end.
+/// DHKEM's `ExtractAndExpand` and the `KeySchedule` are each one of these, alone or in a batch.
+pub(crate) struct Derivation<const N: usize> {
+    pub(crate) domain: Domain,
+    pub(crate) prk_label: &'static [u8],
+    /// Each output's label and length.
+    pub(crate) outputs: [(&'static [u8], usize); N],
+}
+
+impl<const N: usize> Derivation<N> {
+    #[inline]
+    pub(crate) fn run<F: KdfAlgorithm, H: Hmac<F>>(
+        &self,
+        salt: &[u8],
+        ikm: &[&[u8]],
+        info: &[&[u8]],
+        mut out: &mut [u8],
+    ) -> Result<(), Error> {
+        let mut prk = H::new(
+            &self
+                .domain
+                .extract(&mut H::new(salt)?, self.prk_label, ikm)?,
+        )?;
+        for (label, len) in self.outputs {
+            let output;
+            (output, out) = out.split_at_mut(len);
+            self.domain.expand(&mut prk, label, info, output)?;
+        }
+        Ok(())
+    }
+
+    /// [`run`](Self::run) into each of `outs`: all the extracts, then all the expands. `salts` has
+    /// one for each item, or one for all.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn run_batch<'a, F: KdfAlgorithm, H: Hmac<F>>(
+        &'a self,
+        salts: &[&[u8]],
+        ikm: impl Fn(usize) -> &'a [u8],
+        info: impl Fn(usize) -> [&'a [u8]; 2],
+        outs: &mut [&mut [u8]],
+    ) -> Result<(), Error> {
+        if self.outputs.iter().any(|&(_, len)| len > F::Output::LEN) {
+            // HKDF's blocks chain. Only a curve from another crate can need a second.
+            return outs.iter_mut().enumerate().try_for_each(|(item, out)| {
+                self.run::<F, H>(salts[item % salts.len()], &[ikm(item)], &info(item), out)
+            });
+        }
+        let (domain, items) = (&self.domain, outs.len());
+        let mut prks = vec![Secret::<F::Output>::zeroed(); items];
+        let labeled_ikm = |item| domain.labeled_ikm(self.prk_label, once(ikm(item)));
+        H::mac_batch(salts, labeled_ikm, &mut prks)?;
+
+        let prks: Vec<_> = prks.iter().map(|prk| &**prk).collect();
+        let wanted = self.outputs.iter().filter(|(_, len)| *len > 0);
+        let wanted: Vec<_> = wanted
+            .map(|&(label, len)| (label, len, (len as u16).to_be_bytes()))
+            .collect();
+        let mut blocks = vec![Secret::<F::Output>::zeroed(); wanted.len() * items];
+        let first_block = |index: usize| {
+            let (label, _, len) = &wanted[index / items];
+            let [first, second] = info(index % items);
+            domain.labeled_info(len, label, [first, second, &[1]].into_iter())
+        };
+        H::mac_batch(&prks, first_block, &mut blocks)?;
+
+        let mut start = 0;
+        for (&(_, len, _), blocks) in wanted.iter().zip(blocks.chunks(items)) {
+            for (out, block) in outs.iter_mut().zip(blocks) {
+                out[start..start + len].copy_from_slice(&block[..len]);
+            }
+            start += len;
+        }
+        Ok(())
     }
 }
 
@@ -103,4 +218,39 @@ pub(crate) fn length_prefix(field: Field, bytes: &[u8]) -> Result<[u8; 2], Error
             max: u16::MAX.into(),
             actual: bytes.len(),
         })
+}
+
+/// `Extract(salt, ikm)`, where `salt` is already the HMAC's key.
+#[inline]
+pub(crate) fn hkdf_extract<'a, F: KdfAlgorithm>(
+    salt: &mut impl Hmac<F>,
+    ikm: impl Iterator<Item = &'a [u8]>,
+) -> Result<Secret<F::Output>, Error> {
+    let mut prk = Secret::zeroed();
+    salt.mac(ikm, prk.array_mut())?;
+    Ok(prk)
+}
+
+/// `Expand(prk, info, out.len())`, where `prk` is already the HMAC's key.
+#[inline]
+pub(crate) fn hkdf_expand<'a, F: KdfAlgorithm>(
+    prk: &mut impl Hmac<F>,
+    info: impl Iterator<Item = &'a [u8]> + Clone,
+    out: &mut [u8],
+) -> Result<(), Error> {
+    Field::KdfOutput.at_most(255 * F::Output::LEN, out.len())?;
+    let mut block = Secret::<F::Output>::zeroed();
+    let mut previous: &[u8] = &[];
+    for (chunk, counter) in out.chunks_mut(F::Output::LEN).zip(1..=u8::MAX) {
+        let counter = [counter];
+        // Each piece's lifetime has to shrink to that of the other two.
+        let info = info.clone().map(|piece| -> &[u8] { piece });
+        prk.mac(
+            once(previous).chain(info).chain(once(&counter[..])),
+            block.array_mut(),
+        )?;
+        chunk.copy_from_slice(&block[..chunk.len()]);
+        previous = chunk;
+    }
+    Ok(())
 }

@@ -70,6 +70,8 @@ pub use hpke_backend_rustcrypto::RustCrypto;
 pub use hpke_core::SecretBytes;
 pub use hpke_core::algorithm::Algorithm;
 pub use hpke_core::kem::Enc;
+#[cfg(feature = "alloc")]
+pub use hpke_core::kem::SenderSecret;
 pub use hpke_core::primitive::{CanReceive, Implements, Provider};
 pub use hpke_core::{
     AlgorithmKind, AnySuite, CipherSuite, Entropy, Error, Field, Hpke, KeyFileError, Libraries,
@@ -99,6 +101,9 @@ pub mod kem {
     pub use hpke_core::algorithm::kem::{
         AuthKem, Curve, KemAlgorithm, P256, P384, P521, Secp256k1, X448, X25519,
     };
+    /// The name that draft-ietf-hpke-pq gives to [`XWing`].
+    #[cfg(feature = "pq")]
+    pub use hpke_pq::XWing as MlKem768X25519;
     #[cfg(feature = "pq")]
     pub use hpke_pq::{MlKem512, MlKem768, MlKem768P256, MlKem1024, MlKem1024P384, XWing};
 }

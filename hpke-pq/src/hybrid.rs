@@ -1,12 +1,12 @@
 //! The hybrids: ML-KEM and a curve under one seed, with their secrets hashed together.
 
 #[cfg(feature = "alloc")]
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 use core::marker::PhantomData;
 
 use hpke_core::algorithm::kem::{KemAlgorithm, P256, P384, X25519};
 #[cfg(feature = "alloc")]
-use hpke_core::internal::results;
+use hpke_core::internal::results::{self, Results};
 use hpke_core::kem::{CheckedDh, Encapsulation, Kem, KemFor};
 use hpke_core::primitive::{Agreement, Dh, Point, Provider};
 use hpke_core::{ByteArray, Entropy, Error, Field, Generator, Secret};
@@ -14,6 +14,8 @@ use hpke_core::{ByteArray, Entropy, Error, Field, Generator, Secret};
 use crate::markers::{HybridParameters, MlKem768, MlKem768P256, MlKem1024, MlKem1024P384, XWing};
 use crate::primitive::{MlKem, check_encapsulation_key};
 use crate::pure::{Expanded, derive_seed};
+#[cfg(feature = "alloc")]
+use crate::pure::{Secrets, decapsulate_each, encapsulate_each};
 
 /// Room for ML-KEM's seed and the longest curve seed, which is P-256's.
 const MAX_SEEDS_LEN: usize = 64 + 128;
@@ -25,6 +27,15 @@ pub struct Hybrid<K, M, D>(PhantomData<fn(K) -> (M, D)>);
 type CurvePoint<K, D> =
     Point<<K as HybridParameters>::Curve, <D as Dh<<K as HybridParameters>::Curve>>::PublicKey>;
 type CurveBytes<K> = <<K as HybridParameters>::Curve as KemAlgorithm>::PublicKey;
+type Scalar<K> = <<K as HybridParameters>::Curve as KemAlgorithm>::PrivateKey;
+type CurveKey<K, D> = Result<
+    (
+        <D as Dh<<K as HybridParameters>::Curve>>::PrivateKey,
+        CurvePoint<K, D>,
+    ),
+    Error,
+>;
+type KeyPair<K, H> = Result<(<H as Kem<K>>::PrivateKey, <H as Kem<K>>::PublicKey), Error>;
 type Ciphertext<K> = <<K as HybridParameters>::MlKem as KemAlgorithm>::Enc;
 
 impl<K: HybridParameters, M: MlKem<K::MlKem>, D: Dh<K::Curve>> Kem<K> for Hybrid<K, M, D> {
@@ -46,22 +57,27 @@ impl<K: HybridParameters, M: MlKem<K::MlKem>, D: Dh<K::Curve>> Kem<K> for Hybrid
     }
 
     fn key_pair(seed: &[u8; 32]) -> Result<(Self::PrivateKey, Self::PublicKey), Error> {
-        let mut seeds = Secret::<[u8; MAX_SEEDS_LEN]>::zeroed();
-        let seeds = &mut seeds.as_mut()[..64 + K::CurveSeed::LEN];
-        M::shake256(core::iter::once(&seed[..]), seeds)?;
-        let (ml_kem_seed, curve_seed) = split(Field::PrivateKey, seeds)?;
+        Self::expand(seed, CheckedDh::<K::Curve, D>::private_key)
+    }
 
-        let (scalar, point) = Self::curve_key(curve_seed)?;
-        let mut key_bytes = ByteArray::ZERO;
-        let (decapsulation_key, key) = M::key_pair(ml_kem_seed, &mut key_bytes)?;
-        let bytes = join(key_bytes.as_ref(), point.as_ref());
-        Ok((
-            (decapsulation_key, scalar),
-            Expanded {
-                bytes,
-                expanded: (key, point),
-            },
-        ))
+    fn key_pair_with_public(
+        seed: &[u8; 32],
+        public: &K::PublicKey,
+    ) -> Result<(Self::PrivateKey, Self::PublicKey), Error> {
+        let (_, point): (&<K::MlKem as KemAlgorithm>::PublicKey, _) =
+            split(Field::PublicKey, public.as_ref())?;
+        let pair = Self::expand(seed, |scalar| {
+            CheckedDh::<K::Curve, D>::key_pair(scalar, point)
+        });
+        match &pair {
+            // Only the ML-KEM half was computed, so only that can differ.
+            Ok((_, computed)) if computed.bytes != *public => Err(Error::MismatchedKeyPair),
+            _ => pair,
+        }
+    }
+
+    fn prepare(key: &mut Self::PublicKey) {
+        CheckedDh::<K::Curve, D>::prepare(&mut key.expanded.1);
     }
 
     fn derive_private_key(ikm: &[u8]) -> Result<Secret<[u8; 32]>, Error> {
@@ -77,66 +93,116 @@ impl<K: HybridParameters, M: MlKem<K::MlKem>, D: Dh<K::Curve>> Kem<K> for Hybrid
         rng.fill(randomness)?;
         let (m, curve_seed) = split(Field::PrivateKey, randomness)?;
 
-        let (ephemeral, point) = Self::curve_key(curve_seed)?;
+        let (ephemeral, point) =
+            Self::curve_key(curve_seed, CheckedDh::<K::Curve, D>::private_key)?;
         let dh = CheckedDh::<K::Curve, D>::agree(&ephemeral, &recipient.expanded.1)?;
         Self::finish_encap(recipient, m, &(*point.bytes(), dh))
     }
 
     fn encap(recipient: &Self::PublicKey) -> Result<Encapsulation<K>, Error> {
         let agreement = CheckedDh::<K::Curve, D>::agree_once(&recipient.expanded.1)?;
-        Self::finish_encap(recipient, Self::random_m()?.array(), &agreement)
+        let mut m = Secret::zeroed();
+        Self::random(m.as_mut())?;
+        Self::finish_encap(recipient, m.array(), &agreement)
     }
 
     fn decap(
         recipient: (&Self::PrivateKey, &Self::PublicKey),
         enc: &K::Enc,
     ) -> Result<Secret<[u8; 32]>, Error> {
-        let (_, point) = Self::halves(enc)?;
+        let (ciphertext, point) = Self::halves(enc)?;
         let dh = CheckedDh::<K::Curve, D>::agree(
             &recipient.0.1,
             &CheckedDh::<K::Curve, D>::enc(point)?,
         )?;
-        Self::finish_decap(recipient, enc, &dh)
+        let ml_kem_secret = M::decapsulate(&recipient.0.0, ciphertext)?;
+        Self::combine(Self::combiner_input(
+            &ml_kem_secret,
+            &dh,
+            point,
+            recipient.1,
+        ))
     }
 
     #[cfg(feature = "alloc")]
-    fn encap_batch(recipients: &[&Self::PublicKey]) -> Vec<Result<Encapsulation<K>, Error>> {
+    fn encap_batch(recipients: &[&Self::PublicKey]) -> Results<Encapsulation<K>> {
         let points: Vec<_> = recipients
             .iter()
             .map(|recipient| &recipient.expanded.1)
             .collect();
         let agreements = CheckedDh::<K::Curve, D>::agree_once_batch(&points);
-        results::and_then(recipients, &agreements, |recipient, agreement| {
-            Self::finish_encap(recipient, Self::random_m()?.array(), agreement)
+        results::next_stage(recipients, &agreements, |items| {
+            let keys: Vec<_> = items
+                .iter()
+                .map(|(recipient, _)| &recipient.expanded.0)
+                .collect();
+            let (ciphertexts, ml_kem_secrets) =
+                encapsulate_each::<K::MlKem, M>(&keys, Self::random)?;
+            let secrets = Self::combine_each(items.len(), &|item| {
+                let (recipient, (point, dh)) = items[item];
+                Self::combiner_input(&ml_kem_secrets[item], dh, point, recipient)
+            })?;
+            let parts = items.iter().zip(&ciphertexts).zip(&secrets);
+            let encapsulations = parts.map(|(((_, (point, _)), ciphertext), secret)| {
+                Ok((join(ciphertext.as_ref(), point.as_ref()), secret.clone()))
+            });
+            Ok(encapsulations.collect())
         })
     }
 
     #[cfg(feature = "alloc")]
     fn decap_batch(
-        recipient: (&Self::PrivateKey, &Self::PublicKey),
+        ((key, scalar), recipient): (&Self::PrivateKey, &Self::PublicKey),
         encs: &[&K::Enc],
-    ) -> Vec<Result<Secret<[u8; 32]>, Error>> {
-        let points = encs
-            .iter()
-            .map(|enc| Self::halves(enc).map(|(_, point)| point));
-        let dhs = results::on_valid(points, |points| {
-            CheckedDh::<K::Curve, D>::agree_batch(&recipient.0.1, points)
-        });
-        results::and_then(encs, &dhs, |enc, dh| Self::finish_decap(recipient, enc, dh))
+    ) -> Results<Secret<[u8; 32]>> {
+        results::on_valid(encs.iter().map(|enc| Self::halves(enc)), |halves| {
+            let points: Vec<_> = halves.iter().map(|(_, point)| *point).collect();
+            let dhs = CheckedDh::<K::Curve, D>::agree_batch(scalar, &points);
+            Ok(results::next_stage(halves, &dhs, |items| {
+                let ciphertexts: Vec<_> = items
+                    .iter()
+                    .map(|((ciphertext, _), _)| *ciphertext)
+                    .collect();
+                let ml_kem_secrets = decapsulate_each::<K::MlKem, M>(key, &ciphertexts)?;
+                let secrets = Self::combine_each(items.len(), &|item| {
+                    let ((_, point), dh) = items[item];
+                    Self::combiner_input(&ml_kem_secrets[item], dh, point, recipient)
+                })?;
+                Ok(secrets.iter().cloned().map(Ok).collect())
+            }))
+        })
     }
 }
 
 impl<K: HybridParameters, M: MlKem<K::MlKem>, D: Dh<K::Curve>> Hybrid<K, M, D> {
+    /// Both halves of the key with this seed. `import` makes the curve's from a candidate scalar.
+    #[inline]
+    fn expand(seed: &[u8; 32], import: impl Fn(&Scalar<K>) -> CurveKey<K, D>) -> KeyPair<K, Self> {
+        let mut seeds = Secret::<[u8; MAX_SEEDS_LEN]>::zeroed();
+        let seeds = &mut seeds.as_mut()[..64 + K::CurveSeed::LEN];
+        M::shake256(core::iter::once(&seed[..]), seeds)?;
+        let (ml_kem_seed, curve_seed) = split(Field::PrivateKey, seeds)?;
+
+        let (scalar, point) = Self::curve_key(curve_seed, import)?;
+        let mut key_bytes = ByteArray::ZERO;
+        let (decapsulation_key, key) = M::key_pair(ml_kem_seed, &mut key_bytes)?;
+        let bytes = join(key_bytes.as_ref(), point.as_ref());
+        Ok((
+            (decapsulation_key, scalar),
+            Expanded {
+                bytes,
+                expanded: (key, point),
+            },
+        ))
+    }
+
     /// `RandomScalar`: the first block of `seed` that is a private key.
-    fn curve_key(seed: &K::CurveSeed) -> Result<(D::PrivateKey, CurvePoint<K, D>), Error> {
-        for candidate in seed
-            .as_ref()
-            .chunks_exact(<K::Curve as KemAlgorithm>::PrivateKey::LEN)
-        {
-            match CheckedDh::<K::Curve, D>::private_key(ByteArray::view(
-                Field::PrivateKey,
-                candidate,
-            )?) {
+    fn curve_key(
+        seed: &K::CurveSeed,
+        import: impl Fn(&Scalar<K>) -> CurveKey<K, D>,
+    ) -> CurveKey<K, D> {
+        for candidate in seed.as_ref().chunks_exact(Scalar::<K>::LEN) {
+            match import(ByteArray::view(Field::PrivateKey, candidate)?) {
                 Err(Error::InvalidPrivateKey) => {}
                 result => return result,
             }
@@ -144,15 +210,14 @@ impl<K: HybridParameters, M: MlKem<K::MlKem>, D: Dh<K::Curve>> Hybrid<K, M, D> {
         Err(Error::DeriveKeyPair)
     }
 
-    fn random_m() -> Result<Secret<[u8; 32]>, Error> {
-        let mut m = Secret::zeroed();
-        // Each half draws from its own library, as it would alone, unless ML-KEM's has no generator.
+    /// Randomness for ML-KEM. Each half draws from its own library, as it would alone, unless
+    /// ML-KEM's has no generator.
+    fn random(out: &mut [u8]) -> Result<(), Error> {
         if M::Generator::AVAILABLE {
-            M::Generator::fill(m.as_mut())?;
+            M::Generator::fill(out)
         } else {
-            D::Generator::fill(m.as_mut())?;
+            D::Generator::fill(out)
         }
-        Ok(m)
     }
 
     fn halves(enc: &K::Enc) -> Result<(&Ciphertext<K>, &CurveBytes<K>), Error> {
@@ -166,36 +231,41 @@ impl<K: HybridParameters, M: MlKem<K::MlKem>, D: Dh<K::Curve>> Hybrid<K, M, D> {
     ) -> Result<Encapsulation<K>, Error> {
         let mut ciphertext = ByteArray::ZERO;
         let ml_kem_secret = M::encapsulate(&recipient.expanded.0, m, &mut ciphertext)?;
-        let shared_secret = Self::combine(&ml_kem_secret, dh, point, recipient)?;
+        let shared_secret =
+            Self::combine(Self::combiner_input(&ml_kem_secret, dh, point, recipient))?;
         Ok((join(ciphertext.as_ref(), point.as_ref()), shared_secret))
     }
 
-    fn finish_decap(
-        (key, recipient): (&<Self as Kem<K>>::PrivateKey, &<Self as Kem<K>>::PublicKey),
-        enc: &K::Enc,
-        dh: &[u8],
-    ) -> Result<Secret<[u8; 32]>, Error> {
-        let (ciphertext, point) = Self::halves(enc)?;
-        Self::combine(&M::decapsulate(&key.0, ciphertext)?, dh, point, recipient)
-    }
-
     /// ML-KEM's secret already binds its ciphertext and key, so only the curve's are hashed.
-    fn combine(
-        ml_kem_secret: &[u8],
-        dh: &[u8],
-        point: &CurveBytes<K>,
-        recipient: &<Self as Kem<K>>::PublicKey,
-    ) -> Result<Secret<[u8; 32]>, Error> {
-        let pieces = [
+    fn combiner_input<'a>(
+        ml_kem_secret: &'a [u8],
+        dh: &'a [u8],
+        point: &'a CurveBytes<K>,
+        recipient: &'a <Self as Kem<K>>::PublicKey,
+    ) -> [&'a [u8]; 5] {
+        [
             ml_kem_secret,
             dh,
             point.as_ref(),
             recipient.expanded.1.as_ref(),
             K::LABEL,
-        ];
+        ]
+    }
+
+    fn combine(input: [&[u8]; 5]) -> Result<Secret<[u8; 32]>, Error> {
         let mut shared_secret = Secret::zeroed();
-        M::sha3_256(pieces.into_iter(), shared_secret.array_mut())?;
+        M::sha3_256(input.into_iter(), shared_secret.array_mut())?;
         Ok(shared_secret)
+    }
+
+    #[cfg(feature = "alloc")]
+    fn combine_each<'a>(
+        items: usize,
+        input: &dyn Fn(usize) -> [&'a [u8]; 5],
+    ) -> Result<Secrets, Error> {
+        let mut secrets = vec![Secret::zeroed(); items];
+        M::sha3_256_batch(|item| input(item).into_iter(), &mut secrets)?;
+        Ok(secrets)
     }
 }
 

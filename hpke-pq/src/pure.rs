@@ -1,11 +1,17 @@
 //! ML-KEM alone as an HPKE KEM.
 
+#[cfg(feature = "alloc")]
+use alloc::{vec, vec::Vec};
 use core::marker::PhantomData;
 
 use hpke_core::algorithm::kdf::Shake256;
+#[cfg(feature = "alloc")]
+use hpke_core::internal::results::{self, Results};
 use hpke_core::kem::{Encapsulation, Kem, KemFor};
 use hpke_core::primitive::{Implements, Provider, SendAndReceive, Xof};
 use hpke_core::{ByteArray, Domain, Entropy, Error, Secret};
+#[cfg(feature = "alloc")]
+use hpke_core::{Generator, SecretBytes};
 
 use crate::markers::{MlKem512, MlKem768, MlKem1024, MlKemParameters};
 use crate::primitive::{MlKem, check_encapsulation_key};
@@ -71,6 +77,61 @@ impl<K: MlKemParameters, M: MlKem<K>> Kem<K> for PureMlKem<M> {
     ) -> Result<Secret<[u8; 32]>, Error> {
         M::decapsulate(key, enc)
     }
+
+    #[cfg(feature = "alloc")]
+    fn encap_batch(recipients: &[&Self::PublicKey]) -> Results<Encapsulation<K>> {
+        let keys = recipients.iter().map(|recipient| Ok(&recipient.expanded));
+        results::on_valid(keys, |keys| {
+            let (encs, secrets) = encapsulate_each::<K, M>(keys, M::Generator::fill)?;
+            let pairs = encs.iter().zip(&secrets);
+            Ok(pairs
+                .map(|(enc, secret)| Ok((*enc, secret.clone())))
+                .collect())
+        })
+    }
+
+    #[cfg(feature = "alloc")]
+    fn decap_batch(
+        (key, _): (&Self::PrivateKey, &Self::PublicKey),
+        encs: &[&K::Enc],
+    ) -> Results<Secret<[u8; 32]>> {
+        results::on_valid(encs.iter().copied().map(Ok), |encs| {
+            Ok(decapsulate_each::<K, M>(key, encs)?
+                .iter()
+                .cloned()
+                .map(Ok)
+                .collect())
+        })
+    }
+}
+
+/// ML-KEM's shared secrets for a chunk of a batch.
+#[cfg(feature = "alloc")]
+pub(crate) type Secrets = Vec<Secret<[u8; 32]>>;
+
+/// The ciphertext and the secret for each of `keys`, with one call of `random` for them all.
+#[cfg(feature = "alloc")]
+pub(crate) fn encapsulate_each<K: MlKemParameters, M: MlKem<K>>(
+    keys: &[&M::EncapsulationKey],
+    random: impl FnOnce(&mut [u8]) -> Result<(), Error>,
+) -> Result<(Vec<K::Enc>, Secrets), Error> {
+    let mut ms = SecretBytes::zeroed(32 * keys.len());
+    random(ms.as_mut())?;
+    let mut ciphertexts = vec![K::Enc::ZERO; keys.len()];
+    let mut secrets = vec![Secret::zeroed(); keys.len()];
+    M::encapsulate_batch(keys, ms.as_chunks().0, &mut ciphertexts, &mut secrets)?;
+    Ok((ciphertexts, secrets))
+}
+
+/// The secret in each of `ciphertexts`.
+#[cfg(feature = "alloc")]
+pub(crate) fn decapsulate_each<K: MlKemParameters, M: MlKem<K>>(
+    key: &M::DecapsulationKey,
+    ciphertexts: &[&K::Enc],
+) -> Result<Secrets, Error> {
+    let mut secrets = vec![Secret::zeroed(); ciphertexts.len()];
+    M::decapsulate_batch(key, ciphertexts, &mut secrets)?;
+    Ok(secrets)
 }
 
 /// The seed of `DeriveKeyPair(ikm)`, which is the same construction for ML-KEM and the hybrids.

@@ -1,14 +1,21 @@
 //! From a KEM's shared secret to a context, or straight to a single message.
 
 #[cfg(feature = "alloc")]
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 
-use super::keyed::{Keyed, Nonce};
-use super::sequence::Context;
-use super::symmetric::Symmetric;
+use super::{Context, Keyed, Nonce, Symmetric};
+use crate::algorithm::aead::NONCE_LEN;
+use crate::bytes::{ByteArray, Secret};
 use crate::error::{Error, Field};
-use crate::schedule::{Inputs, KeySchedule, MAX_KEY_LEN, Outputs, Psk};
-use crate::secret::Secret;
+#[cfg(feature = "alloc")]
+use crate::results::{self, Results};
+use crate::schedule::{Inputs, KeySchedule, Material, Psk, Request};
+
+/// A key schedule's result, not yet put to use.
+pub(crate) struct Scheduled<'a, S> {
+    suite: S,
+    material: &'a Material,
+}
 
 /// A suite's key schedule, with `info` and any PSK already taken in.
 #[derive(Clone)]
@@ -45,6 +52,15 @@ impl<'a, S: Symmetric> Setup<'a, S> {
         }
     }
 
+    /// A copy that borrows nothing, or an error if there is no memory for it.
+    #[cfg(feature = "alloc")]
+    pub fn try_to_owned(&self) -> Result<Setup<'static, S>, Error> {
+        Ok(Setup {
+            suite: self.suite,
+            inputs: self.inputs.try_to_owned()?,
+        })
+    }
+
     /// The suite.
     pub fn suite(&self) -> S {
         self.suite
@@ -53,16 +69,20 @@ impl<'a, S: Symmetric> Setup<'a, S> {
     /// The context of the Base or PSK mode.
     #[inline]
     pub fn context(&self, shared_secret: &[u8]) -> Result<Context<S>, Error> {
-        self.context_in_mode(false, shared_secret)
+        self.key_schedule(self.request(), shared_secret, |keys| keys.context())
     }
 
     /// The context of the Auth or AuthPSK mode.
     #[inline]
     pub fn auth_context(&self, shared_secret: &[u8]) -> Result<Context<S>, Error> {
-        self.context_in_mode(true, shared_secret)
+        let request = Request {
+            auth: true,
+            ..self.request()
+        };
+        self.key_schedule(request, shared_secret, |keys| keys.context())
     }
 
-    /// Seals message 0 without deriving an exporter secret that nobody could use.
+    /// Seals message 0.
     #[cfg(feature = "alloc")]
     #[inline]
     pub fn seal(
@@ -71,12 +91,28 @@ impl<'a, S: Symmetric> Setup<'a, S> {
         aad: &[u8],
         plaintext: &[u8],
     ) -> Result<Vec<u8>, Error> {
-        let mut nonce = Secret::zeroed();
-        self.derive(false, shared_secret, &mut nonce, &mut [])?
-            .seal(nonce.array(), aad, plaintext)
+        self.key_schedule(self.single_shot(), shared_secret, |keys| {
+            keys.seal(aad, plaintext)
+        })
     }
 
-    /// Opens message 0, likewise.
+    /// `enc`, and then message 0.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub fn seal_combined(
+        &self,
+        enc: &[u8],
+        shared_secret: &[u8],
+        aad: &[u8],
+        plaintext: &[u8],
+    ) -> Result<Vec<u8>, Error> {
+        self.key_schedule(self.single_shot(), shared_secret, |keys| {
+            keys.aead()?
+                .seal_after(enc, keys.base_nonce()?, aad, plaintext)
+        })
+    }
+
+    /// Opens message 0.
     #[cfg(feature = "alloc")]
     #[inline]
     pub fn open(
@@ -85,44 +121,120 @@ impl<'a, S: Symmetric> Setup<'a, S> {
         aad: &[u8],
         ciphertext: &[u8],
     ) -> Result<Vec<u8>, Error> {
-        let mut nonce = Secret::zeroed();
-        self.derive(false, shared_secret, &mut nonce, &mut [])?
-            .open(nonce.array(), aad, ciphertext)
+        self.key_schedule(self.single_shot(), shared_secret, |keys| {
+            keys.open(aad, ciphertext)
+        })
     }
 
-    fn context_in_mode(&self, auth: bool, shared_secret: &[u8]) -> Result<Context<S>, Error> {
-        let mut base_nonce = Secret::zeroed();
+    /// A batch's last two stages: the key schedules of all the items that the KEM gave a secret,
+    /// and then `finish` for each.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn key_schedule_batch<I, T, O>(
+        &self,
+        request: Request<'_>,
+        items: &[I],
+        from_kem: &[Result<T, Error>],
+        shared_secret: impl Fn(&T) -> &[u8],
+        finish: impl Fn(&I, &T, Scheduled<'_, S>) -> Result<O, Error>,
+    ) -> Results<O> {
+        let suite = self.suite;
+        results::next_stage(items, from_kem, |items| {
+            let secrets: Vec<_> = items
+                .iter()
+                .map(|(_, from_kem)| shared_secret(from_kem))
+                .collect();
+            let mut materials = vec![Material::zeroed(); items.len()];
+            suite
+                .schedule()
+                .key_schedule_batch(request, &secrets, &mut materials)?;
+            let finished = items
+                .iter()
+                .zip(&materials)
+                .map(|((item, from_kem), material)| {
+                    finish(item, from_kem, Scheduled { suite, material })
+                });
+            Ok(finished.collect())
+        })
+    }
+
+    /// What a context of the Base or PSK mode needs.
+    #[inline]
+    pub(crate) fn request(&self) -> Request<'_> {
+        Request {
+            suite: self.suite.id(),
+            inputs: &self.inputs,
+            auth: false,
+            key_len: self.suite.aead().key_len,
+            nonce_len: self.suite.aead().nonce_len,
+            exporter: true,
+        }
+    }
+
+    /// The same without the exporter secret, which nobody could use.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(crate) fn single_shot(&self) -> Request<'_> {
+        Request {
+            exporter: false,
+            ..self.request()
+        }
+    }
+
+    #[inline]
+    fn key_schedule<O>(
+        &self,
+        request: Request<'_>,
+        shared_secret: &[u8],
+        finish: impl FnOnce(Scheduled<'_, S>) -> Result<O, Error>,
+    ) -> Result<O, Error> {
+        let suite = self.suite;
+        Field::SharedSecret.exactly(suite.shared_secret_len(), shared_secret.len())?;
+        let material = &mut Material::zeroed();
+        suite
+            .schedule()
+            .key_schedule(request, shared_secret, material)?;
+        finish(Scheduled { suite, material })
+    }
+}
+
+impl<S: Symmetric> Scheduled<'_, S> {
+    #[inline]
+    pub(crate) fn context(&self) -> Result<Context<S>, Error> {
+        let (aead, hash_len) = (self.suite.aead(), self.suite.hash_len());
         let mut exporter_secret = Secret::<S::ExporterSecret>::zeroed();
-        let wanted = &mut exporter_secret.as_mut()[..self.suite.hash_len()];
-        let aead = self.derive(auth, shared_secret, &mut base_nonce, wanted)?;
+        exporter_secret.as_mut()[..hash_len]
+            .copy_from_slice(&self.material[aead.key_len + aead.nonce_len..][..hash_len]);
         Ok(Context {
-            aead,
-            base_nonce,
-            exporter_secret,
+            aead: self.aead()?,
+            base_nonce: self.base_nonce()?.into(),
+            exporter_secret: Some(exporter_secret),
             seq: 0,
         })
     }
 
-    fn derive(
-        &self,
-        auth: bool,
-        shared_secret: &[u8],
-        base_nonce: &mut Secret<Nonce>,
-        exporter_secret: &mut [u8],
-    ) -> Result<Keyed<S>, Error> {
-        let suite = self.suite;
-        Field::SharedSecret.exactly(suite.shared_secret_len(), shared_secret.len())?;
-        let mut key = Secret::<[u8; MAX_KEY_LEN]>::zeroed();
-        let key = &mut key.as_mut()[..suite.aead().key_len];
-        let base_nonce = &mut base_nonce.as_mut()[..suite.aead().nonce_len];
-        let out = Outputs {
-            key,
-            base_nonce,
-            exporter_secret,
-        };
-        suite
-            .schedule()
-            .derive(suite.id(), &self.inputs, auth, shared_secret, out)?;
-        Keyed::new(suite, key)
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(crate) fn seal(&self, aad: &[u8], plaintext: &[u8]) -> Result<Vec<u8>, Error> {
+        self.aead()?.seal(self.base_nonce()?, aad, plaintext)
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(crate) fn open(&self, aad: &[u8], ciphertext: &[u8]) -> Result<Vec<u8>, Error> {
+        self.aead()?.open(self.base_nonce()?, aad, ciphertext)
+    }
+
+    #[inline]
+    fn aead(&self) -> Result<Keyed<S>, Error> {
+        Keyed::new(self.suite, &self.material[..self.suite.aead().key_len])
+    }
+
+    /// An export-only suite has none, and never reads what stands in its place.
+    #[inline]
+    fn base_nonce(&self) -> Result<&Nonce, Error> {
+        Nonce::view(
+            Field::Nonce,
+            &self.material[self.suite.aead().key_len..][..NONCE_LEN],
+        )
     }
 }

@@ -5,12 +5,12 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use crate::algorithm::kem::Curve;
+use crate::bytes::Secret;
 use crate::error::Error;
-use crate::primitive::scalar::{is_valid_scalar, is_zero};
+use crate::primitive::dh::{is_valid_scalar, is_zero};
 use crate::primitive::{Agreement, Dh, Point};
 #[cfg(feature = "alloc")]
 use crate::results;
-use crate::secret::Secret;
 
 const SEC1_UNCOMPRESSED: u8 = 0x04;
 
@@ -48,6 +48,25 @@ impl<C: Curve, D: Dh<C>> CheckedDh<C, D> {
         D::private_key(bytes)
     }
 
+    /// Imports both halves of a key, and checks each but not that they belong together.
+    pub fn key_pair(
+        private: &C::PrivateKey,
+        public: &C::PublicKey,
+    ) -> Result<(D::PrivateKey, PublicKey<C, D>), Error> {
+        if !is_valid_scalar::<C>(private) {
+            return Err(Error::InvalidPrivateKey);
+        }
+        let public = Self::public_key(public)?;
+        Ok((D::private_key_with_public(private, &public)?, public))
+    }
+
+    /// Gives `key` its table, if the implementation has one.
+    pub fn prepare(key: &mut PublicKey<C, D>) {
+        if let Some(prepared) = D::prepared(key) {
+            *key = Point::new(*key.bytes(), prepared);
+        }
+    }
+
     /// Static Diffie-Hellman.
     #[inline]
     pub fn agree(
@@ -74,10 +93,8 @@ impl<C: Curve, D: Dh<C>> CheckedDh<C, D> {
         encs: &[&C::PublicKey],
     ) -> Vec<Result<Secret<C::PrivateKey>, Error>> {
         let peers: Vec<_> = encs.iter().map(|enc| Self::enc(enc)).collect();
-        let peers = peers
-            .iter()
-            .map(|peer| peer.as_ref().map_err(|error| *error));
-        let mut results = results::on_valid(peers, |peers| D::agree_batch(key, peers));
+        let peers = peers.iter().map(results::borrow);
+        let mut results = results::on_valid(peers, |peers| Ok(D::agree_batch(key, peers)));
         results::retain(&mut results, |dh| Self::check_result(dh));
         results
     }

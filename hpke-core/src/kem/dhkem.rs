@@ -1,21 +1,20 @@
 //! DHKEM, section 4.1 of RFC 9180.
 
 #[cfg(feature = "alloc")]
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 use core::marker::PhantomData;
 
 use super::checked_dh::CheckedDh;
-use super::traits::{Encapsulation, Kem, KemFor};
+use super::{Encapsulation, Kem, KemFor};
 use crate::algorithm::kem::Curve;
-use crate::bytes::ByteArray;
+use crate::bytes::{ByteArray, Secret};
 use crate::entropy::Entropy;
 use crate::error::{Error, Field};
-use crate::labeled::Domain;
-use crate::primitive::scalar::{first_valid_scalar, random_scalar};
+use crate::labeled::{Derivation, Domain};
+use crate::primitive::dh::{first_valid_scalar, random_scalar};
 use crate::primitive::{Dh, Hmac, Point, Provider};
 #[cfg(feature = "alloc")]
-use crate::results;
-use crate::secret::Secret;
+use crate::results::{self, Results};
 
 /// DHKEM over the Diffie-Hellman implementation `D` and the HMAC `H`.
 #[derive(Debug)]
@@ -35,6 +34,17 @@ impl<C: Curve, D: Dh<C>, H: Hmac<C::Kdf>> Kem<C> for DhKem<D, H> {
 
     fn key_pair(bytes: &C::PrivateKey) -> Result<(D::PrivateKey, Self::PublicKey), Error> {
         CheckedDh::<C, D>::private_key(bytes)
+    }
+
+    fn key_pair_with_public(
+        private: &C::PrivateKey,
+        public: &C::PublicKey,
+    ) -> Result<(D::PrivateKey, Self::PublicKey), Error> {
+        CheckedDh::<C, D>::key_pair(private, public)
+    }
+
+    fn prepare(key: &mut Self::PublicKey) {
+        CheckedDh::<C, D>::prepare(key);
     }
 
     fn derive_private_key(ikm: &[u8]) -> Result<Secret<C::PrivateKey>, Error> {
@@ -114,17 +124,34 @@ impl<C: Curve, D: Dh<C>, H: Hmac<C::Kdf>> Kem<C> for DhKem<D, H> {
         enc: &C::Enc,
         dh: &[u8],
     ) -> Result<Secret<C::SharedSecret>, Error> {
-        CheckedDh::<C, D>::enc(enc)?;
-        Field::Dh.exactly(C::PrivateKey::LEN, dh.len())?;
-        CheckedDh::<C, D>::check_result(dh)?;
+        check_outside::<C, D>(enc, &[dh])?;
         shared_secret::<C, H>(dh, enc, recipient.bytes())
     }
 
+    fn auth_decap_from_dh(
+        recipient: &Self::PublicKey,
+        enc: &C::Enc,
+        sender: &Self::PublicKey,
+        dh_enc: &[u8],
+        dh_sender: &[u8],
+    ) -> Result<Secret<C::SharedSecret>, Error> {
+        let dh = [dh_enc, dh_sender];
+        check_outside::<C, D>(enc, &dh)?;
+        extract_and_expand::<C, H>(&dh, &[enc.as_ref(), recipient.as_ref(), sender.as_ref()])
+    }
+
     #[cfg(feature = "alloc")]
-    fn encap_batch(recipients: &[&Self::PublicKey]) -> Vec<Result<Encapsulation<C>, Error>> {
+    fn encap_batch(recipients: &[&Self::PublicKey]) -> Results<Encapsulation<C>> {
         let agreements = CheckedDh::<C, D>::agree_once_batch(recipients);
-        results::and_then(recipients, &agreements, |recipient, (enc, dh)| {
-            Ok((*enc, shared_secret::<C, H>(dh, enc, recipient.bytes())?))
+        results::next_stage(recipients, &agreements, |items| {
+            let secrets = shared_secrets::<C, H>(items.len(), &|item| {
+                let (recipient, (enc, dh)) = items[item];
+                [dh, enc.as_ref(), recipient.as_ref()]
+            })?;
+            let pairs = items.iter().zip(&secrets);
+            Ok(pairs
+                .map(|((_, (enc, _)), secret)| Ok((*enc, secret.clone())))
+                .collect())
         })
     }
 
@@ -132,10 +159,14 @@ impl<C: Curve, D: Dh<C>, H: Hmac<C::Kdf>> Kem<C> for DhKem<D, H> {
     fn decap_batch(
         (key, recipient): (&D::PrivateKey, &Self::PublicKey),
         encs: &[&C::Enc],
-    ) -> Vec<Result<Secret<C::SharedSecret>, Error>> {
+    ) -> Results<Secret<C::SharedSecret>> {
         let dhs = CheckedDh::<C, D>::agree_batch(key, encs);
-        results::and_then(encs, &dhs, |enc, dh| {
-            shared_secret::<C, H>(dh, enc, recipient.bytes())
+        results::next_stage(encs, &dhs, |items| {
+            let secrets = shared_secrets::<C, H>(items.len(), &|item| {
+                let (enc, dh) = items[item];
+                [dh, enc.as_ref(), recipient.as_ref()]
+            })?;
+            Ok(secrets.iter().cloned().map(Ok).collect())
         })
     }
 }
@@ -154,16 +185,49 @@ fn extract_and_expand<C: Curve, H: Hmac<C::Kdf>>(
     dh: &[&[u8]],
     kem_context: &[&[u8]],
 ) -> Result<Secret<C::SharedSecret>, Error> {
-    let domain = Domain::kem(C::ID);
-    let eae_prk = domain.extract(&mut H::new(&[])?, b"eae_prk", dh)?;
     let mut shared_secret = Secret::zeroed();
-    domain.expand(
-        &mut H::new(&eae_prk)?,
-        b"shared_secret",
-        kem_context,
-        shared_secret.as_mut(),
-    )?;
+    derivation::<C>().run::<C::Kdf, H>(&[], dh, kem_context, shared_secret.as_mut())?;
     Ok(shared_secret)
+}
+
+/// [`shared_secret`] of `[dh, enc, recipient] = inputs(item)` for each of `items`.
+#[cfg(feature = "alloc")]
+fn shared_secrets<'a, C: Curve, H: Hmac<C::Kdf>>(
+    items: usize,
+    inputs: &dyn Fn(usize) -> [&'a [u8]; 3],
+) -> Result<Vec<Secret<C::SharedSecret>>, Error> {
+    let mut secrets = vec![Secret::zeroed(); items];
+    let mut outs: Vec<_> = secrets.iter_mut().map(AsMut::as_mut).collect();
+    let kem_context = |item| {
+        let [_, enc, recipient] = inputs(item);
+        [enc, recipient]
+    };
+    derivation::<C>().run_batch::<C::Kdf, H>(
+        &[&[]],
+        |item| inputs(item)[0],
+        kem_context,
+        &mut outs,
+    )?;
+    Ok(secrets)
+}
+
+/// The steps of `ExtractAndExpand`.
+#[inline]
+fn derivation<C: Curve>() -> Derivation<1> {
+    Derivation {
+        domain: Domain::kem(C::ID),
+        prk_label: b"eae_prk",
+        outputs: [(b"shared_secret", C::SharedSecret::LEN)],
+    }
+}
+
+/// Holds Diffie-Hellman results that were computed elsewhere to the checks that ours get.
+fn check_outside<C: Curve, D: Dh<C>>(enc: &C::Enc, dhs: &[&[u8]]) -> Result<(), Error> {
+    CheckedDh::<C, D>::enc(enc)?;
+    dhs.iter().try_for_each(|dh| {
+        Field::Dh.exactly(C::PrivateKey::LEN, dh.len())?;
+        CheckedDh::<C, D>::check_result(dh)
+    })
 }
 
 impl<C: Curve, P> KemFor<P> for C

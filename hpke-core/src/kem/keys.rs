@@ -1,16 +1,41 @@
 //! The keys and the `enc` that users hold.
 
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
 use core::fmt;
 use core::hash::{Hash, Hasher};
+#[cfg(feature = "alloc")]
+use core::marker::PhantomData;
 use core::ops::Deref;
 
-use super::traits::{Kem, KemFor};
+use super::{Kem, KemFor};
 use crate::algorithm::kem::KemAlgorithm;
-use crate::bytes::Hex;
-use crate::secret::Secret;
+#[cfg(feature = "alloc")]
+use crate::bytes::SecretBytes;
+use crate::bytes::{Hex, Secret};
 
 /// A validated public key of the KEM `K`, parsed by the provider `P`. `as_ref` gives its bytes.
 pub struct PublicKey<K: KemFor<P>, P>(pub(super) <K::Kem as Kem<K>>::PublicKey);
+
+impl<K: KemFor<P>, P> PublicKey<K, P> {
+    /// The same key, made faster for sealing many messages to it.
+    ///
+    /// It builds a table on the heap, which clones share. Bytes, equality and every result stay as
+    /// they were. Without `alloc`, or where the provider has nothing to prepare, so does the key.
+    ///
+    #[doc = example!()]
+    /// let server = App::public_key(secret.public_key().as_ref())?.prepared();
+    /// assert_eq!(&server, secret.public_key());
+    /// let (enc, ciphertext) = hpke.seal(&server, b"", b"hello")?;
+    /// assert_eq!(hpke.open(&secret, &enc, b"", &ciphertext)?, b"hello");
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    #[must_use = "this returns the prepared key"]
+    pub fn prepared(mut self) -> Self {
+        K::Kem::prepare(&mut self.0);
+        self
+    }
+}
 
 impl<K: KemFor<P>, P> AsRef<[u8]> for PublicKey<K, P> {
     fn as_ref(&self) -> &[u8] {
@@ -49,8 +74,8 @@ impl<K: KemFor<P>, P> fmt::Debug for PublicKey<K, P> {
 
 /// A private key of the KEM `K`, expanded by the provider `P`, with its public key.
 ///
-/// It is wiped on drop, compares in constant time and prints only its public half. It is not
-/// `Clone`: share it by reference or in an `Arc`.
+/// It is wiped on drop, compares in constant time and prints only its public half. It is `Clone`
+/// where the provider's own key is; otherwise share it by reference or in an `Arc`.
 pub struct PrivateKey<K: KemFor<P>, P> {
     pub(super) bytes: Secret<K::PrivateKey>,
     pub(super) expanded: <K::Kem as Kem<K>>::PrivateKey,
@@ -58,7 +83,7 @@ pub struct PrivateKey<K: KemFor<P>, P> {
 }
 
 impl<K: KemFor<P>, P> PrivateKey<K, P> {
-    /// The public key, which was computed when this key was made.
+    /// The public key, which was computed when this key was made, or given to `key_pair`.
     pub fn public_key(&self) -> &PublicKey<K, P> {
         &self.public
     }
@@ -66,15 +91,23 @@ impl<K: KemFor<P>, P> PrivateKey<K, P> {
     /// The serialized key, for the suite's `private_key`. Post-quantum keys serialize as their seed,
     /// and X25519 and X448 keys as they were derived or imported, without clamping.
     ///
-    /// ```
-    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::XWing};
-    /// # type App = Suite<XWing, HkdfSha256, Aes128Gcm>;
+    #[doc = example!()]
     /// let secret = App::generate_key()?;
     /// assert_eq!(App::private_key(&secret.to_bytes())?, secret);
     /// # Ok::<(), hpke_kit::Error>(())
     /// ```
     pub fn to_bytes(&self) -> Secret<K::PrivateKey> {
         self.bytes.clone()
+    }
+}
+
+impl<K: KemFor<P, Kem: Kem<K, PrivateKey: Clone>>, P> Clone for PrivateKey<K, P> {
+    fn clone(&self) -> Self {
+        Self {
+            bytes: self.bytes.clone(),
+            expanded: self.expanded.clone(),
+            public: self.public.clone(),
+        }
     }
 }
 
@@ -134,5 +167,37 @@ impl<K: KemAlgorithm> Hash for Enc<K> {
 impl<K: KemAlgorithm> fmt::Debug for Enc<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Enc").field(&Hex(self)).finish()
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<K: KemAlgorithm> From<Enc<K>> for Vec<u8> {
+    fn from(enc: Enc<K>) -> Self {
+        enc.to_vec()
+    }
+}
+
+/// A sender's shared secret, from `encap_batch`. `as_ref` gives its bytes.
+///
+/// `sender_from_secret` consumes it. A second sender from one secret would repeat the first one's
+/// nonces, so it is not `Clone`, and nothing else makes one. It is wiped on drop.
+#[cfg(feature = "alloc")]
+pub struct SenderSecret<K: KemAlgorithm>(
+    // On the heap, so that moving it out of a batch's results leaves no copy there.
+    pub(crate) SecretBytes,
+    pub(crate) PhantomData<fn() -> K>,
+);
+
+#[cfg(feature = "alloc")]
+impl<K: KemAlgorithm> AsRef<[u8]> for SenderSecret<K> {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<K: KemAlgorithm> fmt::Debug for SenderSecret<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("SenderSecret(..)")
     }
 }

@@ -7,14 +7,13 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use super::keys::{Enc, PrivateKey, PublicKey};
-use super::traits::{Kem, KemFor};
+use super::{Kem, KemFor};
 use crate::algorithm::kem::KemAlgorithm;
-use crate::bytes::ByteArray;
+use crate::bytes::{ByteArray, Secret};
 use crate::entropy::{Callers, Entropy, Provided};
 use crate::error::{Error, Field};
 #[cfg(feature = "alloc")]
-use crate::results;
-use crate::secret::Secret;
+use crate::results::{self, Results};
 
 /// The shared secret of the KEM `K`.
 pub(crate) type SharedSecret<K> = Secret<<K as KemAlgorithm>::SharedSecret>;
@@ -23,22 +22,37 @@ pub(crate) type SharedSecret<K> = Secret<<K as KemAlgorithm>::SharedSecret>;
 pub(crate) type Encapsulated<K> = (Enc<K>, SharedSecret<K>);
 
 /// `DeserializePublicKey`.
-pub fn public_key<K: KemFor<P>, P>(bytes: &[u8]) -> Result<PublicKey<K, P>, Error> {
+pub fn deserialize_public_key<K: KemFor<P>, P>(bytes: &[u8]) -> Result<PublicKey<K, P>, Error> {
     K::Kem::public_key(ByteArray::view(Field::PublicKey, bytes)?).map(PublicKey)
 }
 
 /// `DeserializePrivateKey`.
-pub fn private_key<K: KemFor<P>, P>(bytes: &[u8]) -> Result<PrivateKey<K, P>, Error> {
+pub fn deserialize_private_key<K: KemFor<P>, P>(bytes: &[u8]) -> Result<PrivateKey<K, P>, Error> {
     expand(Secret::from(K::PrivateKey::view(Field::PrivateKey, bytes)?))
 }
 
+/// A private key from both its serialized halves.
+pub fn deserialize_key_pair<K: KemFor<P>, P>(
+    private: &[u8],
+    public: &[u8],
+) -> Result<PrivateKey<K, P>, Error> {
+    let bytes = Secret::from(K::PrivateKey::view(Field::PrivateKey, private)?);
+    let public = ByteArray::view(Field::PublicKey, public)?;
+    let (expanded, public) = K::Kem::key_pair_with_public(bytes.array(), public)?;
+    Ok(PrivateKey {
+        bytes,
+        expanded,
+        public: PublicKey(public),
+    })
+}
+
 /// `DeriveKeyPair`.
-pub fn derive_key<K: KemFor<P>, P>(ikm: &[u8]) -> Result<PrivateKey<K, P>, Error> {
+pub fn derive_key_pair<K: KemFor<P>, P>(ikm: &[u8]) -> Result<PrivateKey<K, P>, Error> {
     expand(K::Kem::derive_private_key(ikm)?)
 }
 
 /// `GenerateKeyPair`.
-pub fn generate_key<K: KemFor<P>, P>(
+pub fn generate_key_pair<K: KemFor<P>, P>(
     rng: Option<&mut dyn Entropy>,
 ) -> Result<PrivateKey<K, P>, Error> {
     expand(match rng {
@@ -109,16 +123,24 @@ pub fn decap_from_dh<K: KemFor<P>, P>(
     K::Kem::decap_from_dh(&recipient.0, ByteArray::view(Field::Enc, enc)?, dh)
 }
 
+/// The rest of `AuthDecap`, given the Diffie-Hellman results with `enc` and with `sender`.
+pub fn auth_decap_from_dh<K: KemFor<P>, P>(
+    recipient: &PublicKey<K, P>,
+    enc: &[u8],
+    sender: &PublicKey<K, P>,
+    dh_enc: &[u8],
+    dh_sender: &[u8],
+) -> Result<SharedSecret<K>, Error> {
+    let enc = ByteArray::view(Field::Enc, enc)?;
+    K::Kem::auth_decap_from_dh(&recipient.0, enc, &sender.0, dh_enc, dh_sender)
+}
+
 /// `Encap` to each recipient.
 #[cfg(feature = "alloc")]
-pub fn encap_batch<K: KemFor<P>, P>(
-    recipients: &[&PublicKey<K, P>],
-) -> Vec<Result<Encapsulated<K>, Error>> {
+pub fn encap_batch<K: KemFor<P>, P>(recipients: &[&PublicKey<K, P>]) -> Results<Encapsulated<K>> {
     let keys: Vec<_> = recipients.iter().map(|recipient| &recipient.0).collect();
     let encapsulations = results::one_each(keys.len(), K::Kem::encap_batch(&keys));
-    results::and_then(&keys, &encapsulations, |_, (enc, secret)| {
-        Ok((Enc(*enc), secret.clone()))
-    })
+    results::map(&encapsulations, |(enc, secret)| (Enc(*enc), secret.clone()))
 }
 
 /// `Decap` of each `enc`.
@@ -126,10 +148,13 @@ pub fn encap_batch<K: KemFor<P>, P>(
 pub fn decap_batch<K: KemFor<P>, P>(
     recipient: &PrivateKey<K, P>,
     encs: &[&[u8]],
-) -> Vec<Result<SharedSecret<K>, Error>> {
+) -> Results<SharedSecret<K>> {
     let encs = encs.iter().map(|enc| K::Enc::view(Field::Enc, enc));
     results::on_valid(encs, |encs| {
-        K::Kem::decap_batch((&recipient.expanded, &recipient.public.0), encs)
+        Ok(K::Kem::decap_batch(
+            (&recipient.expanded, &recipient.public.0),
+            encs,
+        ))
     })
 }
 

@@ -6,10 +6,8 @@ use alloc::vec::Vec;
 use super::{Implements, Provider};
 use crate::algorithm::aead::{AeadAlgorithm, ExportOnly, NONCE_LEN, SealingAead, TAG_LEN};
 #[cfg(feature = "alloc")]
-use crate::bytes::allocate;
+use crate::bytes::{wipe, zeroed};
 use crate::error::Error;
-#[cfg(feature = "alloc")]
-use crate::secret::wipe;
 
 /// A [`Cipher`] that is the AEAD `A`.
 pub trait Aead<A: AeadAlgorithm>: Implements<A> + Cipher + Sized {
@@ -66,7 +64,7 @@ pub trait Cipher: Send + Sync {
         self.open_in_place(nonce, aad, out, tag)
     }
 
-    /// The ciphertext and then its tag. Override it to save the copy.
+    /// The ciphertext and then its tag. Override it to save zeroing the new memory.
     #[cfg(feature = "alloc")]
     #[inline]
     fn seal_to_vec(
@@ -75,7 +73,11 @@ pub trait Cipher: Send + Sync {
         aad: &[u8],
         plaintext: &[u8],
     ) -> Result<Vec<u8>, Error> {
-        seal_after(&[], self, nonce, aad, plaintext)
+        let mut out = zeroed(plaintext.len() + TAG_LEN)?;
+        let (body, tag) = out.split_at_mut(plaintext.len());
+        let sealed = self.seal(nonce, aad, plaintext, body);
+        tag.copy_from_slice(&sealed.inspect_err(|_| wipe(body))?);
+        Ok(out)
     }
 
     /// The plaintext. An override must itself wipe what it decrypted if the tag is wrong.
@@ -88,33 +90,11 @@ pub trait Cipher: Send + Sync {
         ciphertext: &[u8],
         tag: &[u8; TAG_LEN],
     ) -> Result<Vec<u8>, Error> {
-        let mut out = allocate(ciphertext.len())?;
-        out.extend_from_slice(ciphertext);
-        self.open_in_place(nonce, aad, &mut out, tag)
+        let mut out = zeroed(ciphertext.len())?;
+        self.open(nonce, aad, ciphertext, tag, &mut out)
             .inspect_err(|_| wipe(&mut out))?;
         Ok(out)
     }
-}
-
-/// `prefix`, the ciphertext and its tag, in one allocation.
-#[cfg(feature = "alloc")]
-#[inline]
-pub(crate) fn seal_after(
-    prefix: &[u8],
-    cipher: &(impl Cipher + ?Sized),
-    nonce: &[u8; NONCE_LEN],
-    aad: &[u8],
-    plaintext: &[u8],
-) -> Result<Vec<u8>, Error> {
-    let mut out = allocate(prefix.len() + plaintext.len() + TAG_LEN)?;
-    out.extend_from_slice(prefix);
-    out.extend_from_slice(plaintext);
-    let body = &mut out[prefix.len()..];
-    let tag = cipher
-        .seal_in_place(nonce, aad, body)
-        .inspect_err(|_| wipe(body))?;
-    out.extend_from_slice(&tag);
-    Ok(out)
 }
 
 /// An AEAD that the provider `P` has. It follows from [`Provider`].

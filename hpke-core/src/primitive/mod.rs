@@ -1,17 +1,15 @@
 //! What a backend supplies: a [`Provider`] that selects types, and small traits for those types.
 
 mod aead;
-mod dh;
-mod hash;
-mod role;
-pub(crate) mod scalar;
+pub(crate) mod dh;
 
 pub use aead::{Aead, AeadFor, Cipher};
-pub use dh::{Agreement, Dh, Point};
-pub use hash::{Hmac, Xof};
-pub use role::{CanReceive, Role, SendAndReceive, SendOnly};
+pub use dh::{Agreement, CanReceive, Dh, Point, Role, SendAndReceive, SendOnly};
 
 use crate::algorithm::Algorithm;
+use crate::algorithm::kdf::KdfAlgorithm;
+use crate::bytes::Secret;
+use crate::error::Error;
 
 /// Selects the implementation of the algorithm `A`.
 ///
@@ -55,4 +53,52 @@ macro_rules! provide {
             type Impl = <$source as $crate::primitive::Provider<$algorithm>>::Impl;
         }
     )+};
+}
+
+/// A keyed HMAC with the hash of the HKDF `F`. It should wipe itself on drop.
+///
+/// HPKE hashes concatenations, so input arrives in pieces.
+pub trait Hmac<F: KdfAlgorithm>: Implements<F> + Sized {
+    /// Sets up a key of any length, zero included.
+    fn new(key: &[u8]) -> Result<Self, Error>;
+
+    /// Authenticates the concatenation of `pieces`. The key stays ready for the next message.
+    fn mac<'a>(
+        &mut self,
+        pieces: impl Iterator<Item = &'a [u8]>,
+        out: &mut F::Output,
+    ) -> Result<(), Error>;
+
+    /// Fills each `outs[i]` with the MAC of the pieces `message(i)` under `keys[i % keys.len()]`.
+    ///
+    /// `outs.len()` is a multiple of `keys.len()`, which is not zero. Override it to hash several
+    /// messages at once.
+    fn mac_batch<'a, M: Iterator<Item = &'a [u8]>>(
+        keys: &[&[u8]],
+        message: impl Fn(usize) -> M,
+        outs: &mut [Secret<F::Output>],
+    ) -> Result<(), Error> {
+        for (first, key) in keys.iter().enumerate() {
+            let mut hmac = Self::new(key)?;
+            for (index, out) in outs.iter_mut().enumerate().skip(first).step_by(keys.len()) {
+                hmac.mac(message(index), out.array_mut())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The extendable-output function of the one-stage KDF `F`.
+pub trait Xof<F>: Implements<F> {
+    /// Fills `out`, which may be empty, from the concatenation of `pieces`.
+    fn derive<'a>(pieces: impl Iterator<Item = &'a [u8]>, out: &mut [u8]) -> Result<(), Error>;
+
+    /// Fills each `outs[i]` from the pieces `input(i)`. Override it to hash several inputs at once.
+    fn derive_batch<'a, M: Iterator<Item = &'a [u8]>>(
+        input: impl Fn(usize) -> M,
+        outs: &mut [&mut [u8]],
+    ) -> Result<(), Error> {
+        let mut outs = outs.iter_mut().enumerate();
+        outs.try_for_each(|(index, out)| Self::derive(input(index), out))
+    }
 }

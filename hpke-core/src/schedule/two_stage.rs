@@ -1,15 +1,14 @@
 //! The key schedule of RFC 9180, section 5.1, over HKDF.
 
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::inputs::Inputs;
-use super::psk::Psk;
-use super::traits::{KdfFor, KeySchedule, Outputs};
+use super::{Inputs, KdfFor, KeySchedule, Material, Psk, Request};
 use crate::algorithm::kdf::TwoStageKdf;
 use crate::bytes::ByteArray;
 use crate::error::{Error, Field};
-use crate::hkdf;
-use crate::labeled::SuiteId;
+use crate::labeled::{Derivation, SuiteId, hkdf_expand, hkdf_extract};
 use crate::primitive::{Hmac, Implements, Provider};
 
 /// The two-stage key schedule of the KDF `F` over the HMAC `H`.
@@ -53,22 +52,28 @@ impl<F: TwoStageKdf, H: Hmac<F>> KeySchedule for TwoStage<F, H> {
     }
 
     #[inline]
-    fn derive(
+    fn key_schedule(
         &self,
-        suite: SuiteId,
-        inputs: &Inputs<'_>,
-        auth: bool,
+        request: Request<'_>,
         shared_secret: &[u8],
-        out: Outputs<'_>,
+        out: &mut Material,
     ) -> Result<(), Error> {
-        let domain = suite.domain();
-        let (psk, _) = inputs.psk_and_id();
-        let context = [&inputs.mode(auth), &inputs.hashes[..2 * F::Output::LEN]];
-        let mut secret =
-            H::new(&domain.extract(&mut H::new(shared_secret)?, b"secret", &[psk])?)?;
-        domain.expand(&mut secret, b"key", &context, out.key)?;
-        domain.expand(&mut secret, b"base_nonce", &context, out.base_nonce)?;
-        domain.expand(&mut secret, b"exp", &context, out.exporter_secret)
+        let (mode, (psk, _)) = (request.mode(), request.inputs.psk_and_id());
+        let context = [&mode, &request.inputs.hashes[..2 * F::Output::LEN]];
+        derivation::<F>(request).run::<F, H>(shared_secret, &[psk], &context, out.as_mut())
+    }
+
+    #[cfg(feature = "alloc")]
+    fn key_schedule_batch(
+        &self,
+        request: Request<'_>,
+        shared_secrets: &[&[u8]],
+        outs: &mut [Material],
+    ) -> Result<(), Error> {
+        let (mode, (psk, _)) = (request.mode(), request.inputs.psk_and_id());
+        let context = [&mode, &request.inputs.hashes[..2 * F::Output::LEN]];
+        let mut outs: Vec<_> = outs.iter_mut().map(AsMut::as_mut).collect();
+        derivation::<F>(request).run_batch::<F, H>(shared_secrets, |_| psk, |_| context, &mut outs)
     }
 
     #[inline]
@@ -85,12 +90,26 @@ impl<F: TwoStageKdf, H: Hmac<F>> KeySchedule for TwoStage<F, H> {
 
     fn extract(&self, salt: &[u8], ikm: &[u8], prk: &mut [u8]) -> Result<(), Error> {
         Field::Prk.exactly(F::Output::LEN, prk.len())?;
-        prk.copy_from_slice(&hkdf::extract(&mut H::new(salt)?, core::iter::once(ikm))?);
+        prk.copy_from_slice(&hkdf_extract(&mut H::new(salt)?, core::iter::once(ikm))?);
         Ok(())
     }
 
     fn expand(&self, prk: &[u8], info: &[u8], out: &mut [u8]) -> Result<(), Error> {
         Field::Prk.at_least(F::Output::LEN, prk.len())?;
-        hkdf::expand(&mut H::new(prk)?, core::iter::once(info), out)
+        hkdf_expand(&mut H::new(prk)?, core::iter::once(info), out)
+    }
+}
+
+/// The steps of `KeySchedule`, whose salt is the shared secret and whose `ikm` is the PSK.
+#[inline]
+fn derivation<F: TwoStageKdf>(request: Request<'_>) -> Derivation<3> {
+    Derivation {
+        domain: request.suite.domain(),
+        prk_label: b"secret",
+        outputs: [
+            (b"key", request.key_len),
+            (b"base_nonce", request.nonce_len),
+            (b"exp", if request.exporter { F::Output::LEN } else { 0 }),
+        ],
     }
 }

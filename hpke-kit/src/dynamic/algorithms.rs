@@ -71,6 +71,29 @@ impl Kem {
         self.0.ops.private_key(bytes)
     }
 
+    /// [`Suite::generate_key`](super::Suite::generate_key), with no suite at hand.
+    ///
+    /// ```
+    /// let kem: hpke_kit::dynamic::Kem = "X25519".parse()?;
+    /// assert_eq!(kem.generate_key()?.kem_id(), kem.id());
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    pub fn generate_key(self) -> Result<PrivateKey, Error> {
+        self.0.ops.generate_key(None)
+    }
+
+    /// [`Suite::derive_key`](super::Suite::derive_key), likewise.
+    ///
+    /// ```
+    /// # let seed = [7; 32];
+    /// let kem: hpke_kit::dynamic::Kem = "X25519".parse()?;
+    /// assert_eq!(kem.derive_key(&seed)?, kem.derive_key(&seed)?);
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    pub fn derive_key(self, ikm: &[u8]) -> Result<PrivateKey, Error> {
+        self.0.ops.derive_key(ikm)
+    }
+
     /// The KEM `K` on the provider `P`, for [`Suite::new`](super::Suite::new).
     pub const fn of<K: KemFor<P>, P: 'static>() -> Self {
         Self(

@@ -14,6 +14,7 @@ use super::keys::{Enc, PrivateKey, PublicKey};
 pub(super) trait ErasedKem: Sync {
     fn public_key(&self, bytes: &[u8]) -> Result<PublicKey, Error>;
     fn private_key(&self, bytes: &[u8]) -> Result<PrivateKey, Error>;
+    fn key_pair(&self, private: &[u8], public: &[u8]) -> Result<PrivateKey, Error>;
     fn derive_key(&self, ikm: &[u8]) -> Result<PrivateKey, Error>;
     fn generate_key(&self, rng: Option<&mut dyn Entropy>) -> Result<PrivateKey, Error>;
     fn encap(
@@ -33,6 +34,7 @@ pub(super) trait ErasedKem: Sync {
         recipient: &PublicKey,
         enc: &[u8],
         dh: &[u8],
+        sender_and_dh: Option<(&PublicKey, &[u8])>,
     ) -> Result<SecretBytes, Error>;
     fn encap_batch(&self, recipients: &[&PublicKey]) -> Vec<Result<(Enc, SecretBytes), Error>>;
     fn decap_batch(
@@ -46,19 +48,23 @@ pub(super) struct Erased<K, P>(pub(super) PhantomData<fn() -> (K, P)>);
 
 impl<K: KemFor<P>, P: 'static> ErasedKem for Erased<K, P> {
     fn public_key(&self, bytes: &[u8]) -> Result<PublicKey, Error> {
-        ops::public_key::<K, P>(bytes).map(Into::into)
+        ops::deserialize_public_key::<K, P>(bytes).map(Into::into)
     }
 
     fn private_key(&self, bytes: &[u8]) -> Result<PrivateKey, Error> {
-        ops::private_key::<K, P>(bytes).map(Into::into)
+        ops::deserialize_private_key::<K, P>(bytes).map(Into::into)
+    }
+
+    fn key_pair(&self, private: &[u8], public: &[u8]) -> Result<PrivateKey, Error> {
+        ops::deserialize_key_pair::<K, P>(private, public).map(Into::into)
     }
 
     fn derive_key(&self, ikm: &[u8]) -> Result<PrivateKey, Error> {
-        ops::derive_key::<K, P>(ikm).map(Into::into)
+        ops::derive_key_pair::<K, P>(ikm).map(Into::into)
     }
 
     fn generate_key(&self, rng: Option<&mut dyn Entropy>) -> Result<PrivateKey, Error> {
-        ops::generate_key::<K, P>(rng).map(Into::into)
+        ops::generate_key_pair::<K, P>(rng).map(Into::into)
     }
 
     fn encap(
@@ -94,12 +100,15 @@ impl<K: KemFor<P>, P: 'static> ErasedKem for Erased<K, P> {
         recipient: &PublicKey,
         enc: &[u8],
         dh: &[u8],
+        sender_and_dh: Option<(&PublicKey, &[u8])>,
     ) -> Result<SecretBytes, Error> {
-        Ok(SecretBytes::from(&*ops::decap_from_dh(
-            &*recipient.typed::<K, P>()?,
-            enc,
-            dh,
-        )?))
+        let recipient = recipient.typed::<K, P>()?;
+        Ok(SecretBytes::from(&*match sender_and_dh {
+            Some((sender, dh_sender)) => {
+                ops::auth_decap_from_dh(&recipient, enc, &*sender.typed()?, dh, dh_sender)?
+            }
+            None => ops::decap_from_dh(&recipient, enc, dh)?,
+        }))
     }
 
     fn encap_batch(&self, recipients: &[&PublicKey]) -> Vec<Result<(Enc, SecretBytes), Error>> {
@@ -110,11 +119,9 @@ impl<K: KemFor<P>, P: 'static> ErasedKem for Erased<K, P> {
         let keys = keys
             .iter()
             .map(|key| key.as_deref().map_err(|error| *error));
-        results::and_then(
-            recipients,
-            &results::on_valid(keys, ops::encap_batch),
-            |_, encapsulated| Ok(erase(encapsulated)),
-        )
+        results::on_valid(keys, |keys| {
+            Ok(results::map(&ops::encap_batch(keys), erase))
+        })
     }
 
     fn decap_batch(
@@ -123,12 +130,10 @@ impl<K: KemFor<P>, P: 'static> ErasedKem for Erased<K, P> {
         encs: &[&[u8]],
     ) -> Vec<Result<SecretBytes, Error>> {
         match recipient.typed::<K, P>() {
-            Ok(recipient) => {
-                results::and_then(encs, &ops::decap_batch(&recipient, encs), |_, secret| {
-                    Ok(SecretBytes::from(&**secret))
-                })
-            }
-            Err(error) => alloc::vec![Err(error); encs.len()],
+            Ok(recipient) => results::map(&ops::decap_batch(&recipient, encs), |secret| {
+                (**secret).into()
+            }),
+            Err(error) => results::all_fail(encs.len(), error),
         }
     }
 }

@@ -8,7 +8,7 @@ use hpke_core::{Entropy, Error, Psk};
 
 use super::contexts::{Receiver, Sender};
 use super::erased_kem::ErasedKem;
-use super::keys::{Enc, PrivateKey, PublicKey};
+use super::keys::{Enc, PrivateKey, PublicKey, SenderSecret, check_kem};
 use super::suite::{Runtime, Suite};
 
 /// A runtime suite with its `info` and any PSK, which it owns.
@@ -21,7 +21,7 @@ pub struct Hpke(Setup<'static, Runtime>);
 
 impl Hpke {
     pub(super) fn new(suite: Suite, info: &[u8]) -> Result<Self, Error> {
-        Ok(Self(Setup::new(Runtime(suite), info)?.into_owned()))
+        Setup::new(Runtime(suite), info)?.try_to_owned().map(Self)
     }
 
     /// The suite.
@@ -33,7 +33,7 @@ impl Hpke {
     /// As the typed [`with_psk`](hpke_core::Hpke::with_psk).
     #[inline]
     pub fn with_psk(&self, psk: Psk<'_>) -> Result<Self, Error> {
-        self.0.with_psk(psk.into_owned()).map(Self)
+        self.0.with_psk(psk)?.try_to_owned().map(Self)
     }
 
     /// As the typed [`seal`](hpke_core::Hpke::seal).
@@ -45,6 +45,19 @@ impl Hpke {
         plaintext: &[u8],
     ) -> Result<(Enc, Vec<u8>), Error> {
         let (enc, shared_secret) = self.suite().encap(recipient)?;
+        Ok((enc, self.0.seal(&shared_secret, aad, plaintext)?))
+    }
+
+    /// As the typed [`seal_with_rng`](hpke_core::Hpke::seal_with_rng).
+    #[inline]
+    pub fn seal_with_rng(
+        &self,
+        recipient: &PublicKey,
+        aad: &[u8],
+        plaintext: &[u8],
+        rng: &mut dyn Entropy,
+    ) -> Result<(Enc, Vec<u8>), Error> {
+        let (enc, shared_secret) = self.suite().encap_with_rng(recipient, rng)?;
         Ok((enc, self.0.seal(&shared_secret, aad, plaintext)?))
     }
 
@@ -61,6 +74,30 @@ impl Hpke {
             .open(&self.suite().decap(recipient, enc)?, aad, ciphertext)
     }
 
+    /// As the typed [`seal_combined`](hpke_core::Hpke::seal_combined).
+    #[inline]
+    pub fn seal_combined(
+        &self,
+        recipient: &PublicKey,
+        aad: &[u8],
+        plaintext: &[u8],
+    ) -> Result<Vec<u8>, Error> {
+        let (enc, shared_secret) = self.suite().encap(recipient)?;
+        self.0.seal_combined(&enc, &shared_secret, aad, plaintext)
+    }
+
+    /// As the typed [`open_combined`](hpke_core::Hpke::open_combined).
+    #[inline]
+    pub fn open_combined(
+        &self,
+        recipient: &PrivateKey,
+        aad: &[u8],
+        message: &[u8],
+    ) -> Result<Vec<u8>, Error> {
+        let (enc, ciphertext) = message.split_at(self.suite().enc_len().min(message.len()));
+        self.open(recipient, enc, aad, ciphertext)
+    }
+
     /// As the typed [`sender`](hpke_core::Hpke::sender).
     #[inline]
     pub fn sender(&self, recipient: &PublicKey) -> Result<(Enc, Sender), Error> {
@@ -75,6 +112,14 @@ impl Hpke {
         rng: &mut dyn Entropy,
     ) -> Result<(Enc, Sender), Error> {
         self.new_sender(recipient, None, Some(rng))
+    }
+
+    /// As the typed [`sender_from_secret`](hpke_core::Hpke::sender_from_secret).
+    /// Another KEM's secret gives [`Error::KemMismatch`].
+    #[inline]
+    pub fn sender_from_secret(&self, shared_secret: SenderSecret) -> Result<Sender, Error> {
+        check_kem(self.suite().kem_id(), shared_secret.kem_id)?;
+        self.0.context(shared_secret.as_ref()).map(Sender)
     }
 
     /// As the typed [`receiver`](hpke_core::Hpke::receiver).
@@ -123,6 +168,16 @@ impl Hpke {
             .map(Receiver)
     }
 
+    /// As the typed [`auth_receiver_from_secret`](hpke_core::Hpke::auth_receiver_from_secret).
+    #[inline]
+    pub fn auth_receiver_from_secret(&self, shared_secret: &[u8]) -> Result<Receiver, Error> {
+        let kem = self.suite().kem();
+        if !kem.supports_auth() {
+            return Err(Error::AuthUnsupported { kem_id: kem.id() });
+        }
+        self.0.auth_context(shared_secret).map(Receiver)
+    }
+
     /// As the typed [`seal_batch`](hpke_core::Hpke::seal_batch).
     #[inline]
     pub fn seal_batch<'k>(
@@ -144,6 +199,35 @@ impl Hpke {
         batch::open(&self.0, items, |encs| {
             self.kem().decap_batch(recipient, encs)
         })
+    }
+
+    /// As the typed [`sender_batch`](hpke_core::Hpke::sender_batch).
+    #[inline]
+    pub fn sender_batch<'k>(
+        &self,
+        recipients: impl IntoIterator<Item = &'k PublicKey>,
+    ) -> Vec<Result<(Enc, Sender), Error>> {
+        batch::senders(
+            &self.0,
+            recipients,
+            |chunk| self.kem().encap_batch(chunk),
+            Sender,
+        )
+    }
+
+    /// As the typed [`receiver_batch`](hpke_core::Hpke::receiver_batch).
+    #[inline]
+    pub fn receiver_batch(
+        &self,
+        recipient: &PrivateKey,
+        encs: impl IntoIterator<Item = impl AsRef<[u8]>>,
+    ) -> Vec<Result<Receiver, Error>> {
+        batch::receivers(
+            &self.0,
+            encs,
+            |chunk| self.kem().decap_batch(recipient, chunk),
+            Receiver,
+        )
     }
 
     fn new_sender(

@@ -1,6 +1,7 @@
 //! Keys and `enc` of any KEM, and their conversions to and from the typed ones.
 
 use alloc::boxed::Box;
+use alloc::vec::Vec;
 use core::any::Any;
 use core::fmt;
 use core::hash::{Hash, Hasher};
@@ -18,6 +19,7 @@ pub struct PublicKey(Box<dyn AnyPublicKey>);
 trait AnyPublicKey: Any + AsRef<[u8]> + fmt::Debug + Send + Sync {
     fn kem_id(&self) -> u16;
     fn duplicate(&self) -> PublicKey;
+    fn with_table(self: Box<Self>) -> PublicKey;
 }
 
 impl<K: KemFor<P>, P: 'static> AnyPublicKey for typed::PublicKey<K, P> {
@@ -28,6 +30,10 @@ impl<K: KemFor<P>, P: 'static> AnyPublicKey for typed::PublicKey<K, P> {
     fn duplicate(&self) -> PublicKey {
         self.clone().into()
     }
+
+    fn with_table(self: Box<Self>) -> PublicKey {
+        self.prepared().into()
+    }
 }
 
 impl PublicKey {
@@ -36,13 +42,20 @@ impl PublicKey {
         self.0.kem_id()
     }
 
+    /// As the typed [`prepared`](hpke_core::kem::PublicKey::prepared). The table serves suites on
+    /// the provider that made this key.
+    #[must_use = "this returns the prepared key"]
+    pub fn prepared(self) -> Self {
+        self.0.with_table()
+    }
+
     /// The key as `K`'s on `P`. One that another provider parsed is parsed again.
     #[inline]
     pub(super) fn typed<K: KemFor<P>, P: 'static>(
         &self,
     ) -> Result<Lent<'_, typed::PublicKey<K, P>>, Error> {
         lend(&*self.0, K::ID, self.kem_id(), || {
-            ops::public_key(self.as_ref())
+            ops::deserialize_public_key(self.as_ref())
         })
     }
 }
@@ -105,10 +118,17 @@ impl fmt::Debug for PublicKey {
 /// public half.
 ///
 /// It converts to a typed key with `TryFrom`, and from one with `From`.
+#[cfg_attr(target_has_atomic = "ptr", derive(Clone))]
 pub struct PrivateKey {
-    key: Box<dyn AnyPrivateKey>,
+    key: Shared<dyn AnyPrivateKey>,
     public: PublicKey,
 }
+
+/// Clones share one expanded key, so that a provider's key need not be `Clone` itself.
+#[cfg(target_has_atomic = "ptr")]
+type Shared<T> = alloc::sync::Arc<T>;
+#[cfg(not(target_has_atomic = "ptr"))]
+type Shared<T> = Box<T>;
 
 trait AnyPrivateKey: Any + Send + Sync {
     fn serialize(&self) -> SecretBytes;
@@ -126,7 +146,7 @@ impl PrivateKey {
         self.public.kem_id()
     }
 
-    /// The public key, which was computed when this key was made.
+    /// The public key, which was computed when this key was made, or given to `key_pair`.
     pub fn public_key(&self) -> &PublicKey {
         &self.public
     }
@@ -142,7 +162,7 @@ impl PrivateKey {
         &self,
     ) -> Result<Lent<'_, typed::PrivateKey<K, P>>, Error> {
         lend(&*self.key, K::ID, self.kem_id(), || {
-            ops::private_key(&self.to_bytes())
+            ops::deserialize_key_pair(&self.to_bytes(), self.public.as_ref())
         })
     }
 }
@@ -151,7 +171,7 @@ impl<K: KemFor<P>, P: 'static> From<typed::PrivateKey<K, P>> for PrivateKey {
     fn from(key: typed::PrivateKey<K, P>) -> Self {
         Self {
             public: key.public_key().duplicate(),
-            key: Box::new(key),
+            key: Shared::new(key),
         }
     }
 }
@@ -161,7 +181,7 @@ impl<K: KemFor<P>, P: 'static> TryFrom<&PrivateKey> for typed::PrivateKey<K, P> 
 
     fn try_from(key: &PrivateKey) -> Result<Self, Error> {
         check_kem(K::ID, key.kem_id())?;
-        ops::private_key(&key.to_bytes())
+        ops::deserialize_key_pair(&key.to_bytes(), key.public.as_ref())
     }
 }
 
@@ -208,6 +228,30 @@ impl AsRef<[u8]> for Enc {
     }
 }
 
+impl From<Enc> for Vec<u8> {
+    fn from(enc: Enc) -> Self {
+        enc.0.into()
+    }
+}
+
+/// As the typed [`SenderSecret`](hpke_core::kem::SenderSecret).
+pub struct SenderSecret {
+    pub(super) kem_id: u16,
+    pub(super) bytes: SecretBytes,
+}
+
+impl AsRef<[u8]> for SenderSecret {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl fmt::Debug for SenderSecret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("SenderSecret(..)")
+    }
+}
+
 /// The typed key inside a dynamic one, or a conversion of it for another provider.
 pub(super) enum Lent<'a, T> {
     Same(&'a T),
@@ -240,7 +284,7 @@ fn lend<T: 'static>(
     Ok(Lent::Converted(Box::new(convert()?)))
 }
 
-fn check_kem(expected: u16, actual: u16) -> Result<(), Error> {
+pub(super) fn check_kem(expected: u16, actual: u16) -> Result<(), Error> {
     if expected == actual {
         Ok(())
     } else {

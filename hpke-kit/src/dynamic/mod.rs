@@ -27,5 +27,5 @@ mod suite;
 pub use algorithms::{Aead, Kdf, Kem};
 pub use contexts::{Receiver, Sender};
 pub use hpke::Hpke;
-pub use keys::{Enc, PrivateKey, PublicKey};
+pub use keys::{Enc, PrivateKey, PublicKey, SenderSecret};
 pub use suite::Suite;

@@ -5,13 +5,16 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::str::FromStr;
 
-use hpke_core::internal::{self, KeySchedule, MAX_HASH_LEN, Parameters, SuiteId, Symmetric};
+use hpke_core::internal::{
+    self, Context, KeySchedule, MAX_HASH_LEN, Parameters, SuiteId, Symmetric, batch,
+};
 use hpke_core::primitive::Cipher;
 use hpke_core::{AnySuite, Entropy, Error, Libraries, SecretBytes};
 
 use super::algorithms::{Aead, Kdf, Kem};
+use super::contexts::{Receiver, Sender};
 use super::hpke::Hpke;
-use super::keys::{Enc, PrivateKey, PublicKey};
+use super::keys::{Enc, PrivateKey, PublicKey, SenderSecret};
 
 /// A KEM, a KDF and an AEAD chosen at run time.
 ///
@@ -160,7 +163,7 @@ impl Suite {
     /// As the typed [`generate_key`](hpke_core::Suite::generate_key).
     #[inline]
     pub fn generate_key(self) -> Result<PrivateKey, Error> {
-        self.kem.0.ops.generate_key(None)
+        self.kem.generate_key()
     }
 
     /// As the typed [`generate_key_with_rng`](hpke_core::Suite::generate_key_with_rng).
@@ -172,7 +175,7 @@ impl Suite {
     /// As the typed [`derive_key`](hpke_core::Suite::derive_key).
     #[inline]
     pub fn derive_key(self, ikm: &[u8]) -> Result<PrivateKey, Error> {
-        self.kem.0.ops.derive_key(ikm)
+        self.kem.derive_key(ikm)
     }
 
     /// As the typed [`private_key`](hpke_core::Suite::private_key).
@@ -185,6 +188,12 @@ impl Suite {
     #[inline]
     pub fn public_key(self, bytes: &[u8]) -> Result<PublicKey, Error> {
         self.kem.public_key(bytes)
+    }
+
+    /// As the typed [`key_pair`](hpke_core::Suite::key_pair).
+    #[inline]
+    pub fn key_pair(self, private: &[u8], public: &[u8]) -> Result<PrivateKey, Error> {
+        self.kem.0.ops.key_pair(private, public)
     }
 
     /// As the typed [`with_info`](hpke_core::Suite::with_info).
@@ -215,6 +224,31 @@ impl Suite {
         self.kem.0.ops.decap(recipient, enc, None)
     }
 
+    /// As the typed [`encap_batch`](hpke_core::Suite::encap_batch).
+    #[inline]
+    pub fn encap_batch<'k>(
+        self,
+        recipients: impl IntoIterator<Item = &'k PublicKey>,
+    ) -> Vec<Result<(Enc, SenderSecret), Error>> {
+        let kem_id = self.kem_id();
+        batch::over_keys(recipients, |chunk| {
+            let encapsulations = self.kem.0.ops.encap_batch(chunk).into_iter();
+            encapsulations
+                .map(|result| result.map(|(enc, bytes)| (enc, SenderSecret { kem_id, bytes })))
+                .collect()
+        })
+    }
+
+    /// As the typed [`decap_batch`](hpke_core::Suite::decap_batch).
+    #[inline]
+    pub fn decap_batch(
+        self,
+        recipient: &PrivateKey,
+        encs: impl IntoIterator<Item = impl AsRef<[u8]>>,
+    ) -> Vec<Result<SecretBytes, Error>> {
+        batch::over_encs(encs, |chunk| self.kem.0.ops.decap_batch(recipient, chunk))
+    }
+
     /// As the typed [`decap_from_dh`](hpke_core::Suite::decap_from_dh). Other KEMs give [`Error::NotDhKem`].
     #[inline]
     pub fn decap_from_dh(
@@ -223,7 +257,24 @@ impl Suite {
         enc: &[u8],
         dh: &[u8],
     ) -> Result<SecretBytes, Error> {
-        self.kem.0.ops.decap_from_dh(recipient, enc, dh)
+        self.kem.0.ops.decap_from_dh(recipient, enc, dh, None)
+    }
+
+    /// As the typed [`auth_decap_from_dh`](hpke_core::Suite::auth_decap_from_dh).
+    /// A KEM without that mode gives [`Error::AuthUnsupported`].
+    #[inline]
+    pub fn auth_decap_from_dh(
+        self,
+        recipient: &PublicKey,
+        enc: &[u8],
+        sender: &PublicKey,
+        dh_enc: &[u8],
+        dh_sender: &[u8],
+    ) -> Result<SecretBytes, Error> {
+        self.kem
+            .0
+            .ops
+            .decap_from_dh(recipient, enc, dh_enc, Some((sender, dh_sender)))
     }
 
     /// As the typed [`extract`](hpke_core::Suite::extract). SHAKE gives [`Error::OneStageKdf`].
@@ -262,6 +313,18 @@ impl Suite {
         ciphertext: &[u8],
     ) -> Result<Vec<u8>, Error> {
         internal::aead_open(Runtime(self), key, nonce, aad, ciphertext)
+    }
+
+    /// As the typed [`aead_sender`](hpke_core::Suite::aead_sender).
+    #[inline]
+    pub fn aead_sender(self, key: &[u8], base_nonce: &[u8]) -> Result<Sender, Error> {
+        Context::from_key(Runtime(self), key, base_nonce).map(Sender)
+    }
+
+    /// As the typed [`aead_receiver`](hpke_core::Suite::aead_receiver).
+    #[inline]
+    pub fn aead_receiver(self, key: &[u8], base_nonce: &[u8]) -> Result<Receiver, Error> {
+        Context::from_key(Runtime(self), key, base_nonce).map(Receiver)
     }
 }
 

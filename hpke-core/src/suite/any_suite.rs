@@ -4,28 +4,36 @@
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::hpke::Hpke;
-use super::libraries::{Libraries, libraries};
-use super::typed::Typed;
+use super::{Hpke, Libraries, Receiver, Sender, libraries};
 use crate::algorithm::Algorithm;
 use crate::algorithm::aead::SealingAead;
 use crate::algorithm::kdf::{KdfAlgorithm, TwoStageKdf};
 use crate::algorithm::kem::{Curve, KemAlgorithm};
-use crate::bytes::ByteArray;
-#[cfg(feature = "alloc")]
-use crate::context;
-use crate::context::{Parameters, Symmetric};
+use crate::bytes::{ByteArray, Secret};
+use crate::context::{Context, Parameters, Symmetric};
 use crate::entropy::{Entropy, Generator};
-use crate::error::Error;
+use crate::error::{Error, Field};
 use crate::kem::ops::{self, Encapsulated, SharedSecret};
+#[cfg(feature = "alloc")]
+use crate::kem::{Enc, SenderSecret};
 use crate::kem::{Kem, KemFor, PrivateKey, PublicKey};
-use crate::primitive::{AeadFor, CanReceive, Implements, Role};
+use crate::labeled::SuiteId;
+use crate::primitive::{Aead, AeadFor, CanReceive, Implements, Role};
 use crate::schedule::{KdfFor, KeySchedule};
 use crate::sealed::Sealed;
-use crate::secret::Secret;
+#[cfg(feature = "alloc")]
+use crate::{batch, context, results};
 
 pub(super) type PublicKeyOf<S> = PublicKey<<S as AnySuite>::Kem, <S as AnySuite>::Provider>;
 pub(super) type PrivateKeyOf<S> = PrivateKey<<S as AnySuite>::Kem, <S as AnySuite>::Provider>;
+#[cfg(feature = "alloc")]
+pub(super) type ForSender<S> = Result<
+    (
+        Enc<<S as AnySuite>::Kem>,
+        SenderSecret<<S as AnySuite>::Kem>,
+    ),
+    Error,
+>;
 type KemOf<S> = <<S as AnySuite>::Kem as KemFor<<S as AnySuite>::Provider>>::Kem;
 
 /// A suite that seals and opens: the one bound that generic code needs.
@@ -105,7 +113,7 @@ pub trait AnySuite: Sealed + Sized + Send + Sync + 'static {
         Self::Role: CanReceive,
     {
         require_generator::<Self>();
-        ops::generate_key(None)
+        ops::generate_key_pair(None)
     }
 
     /// [`Suite::generate_key_with_rng`](crate::Suite::generate_key_with_rng).
@@ -114,7 +122,7 @@ pub trait AnySuite: Sealed + Sized + Send + Sync + 'static {
     where
         Self::Role: CanReceive,
     {
-        ops::generate_key(Some(rng))
+        ops::generate_key_pair(Some(rng))
     }
 
     /// [`Suite::derive_key`](crate::Suite::derive_key).
@@ -123,7 +131,7 @@ pub trait AnySuite: Sealed + Sized + Send + Sync + 'static {
     where
         Self::Role: CanReceive,
     {
-        ops::derive_key(ikm)
+        ops::derive_key_pair(ikm)
     }
 
     /// [`Suite::private_key`](crate::Suite::private_key).
@@ -132,13 +140,22 @@ pub trait AnySuite: Sealed + Sized + Send + Sync + 'static {
     where
         Self::Role: CanReceive,
     {
-        ops::private_key(bytes)
+        ops::deserialize_private_key(bytes)
     }
 
     /// [`Suite::public_key`](crate::Suite::public_key).
     #[inline]
     fn public_key(bytes: &[u8]) -> Result<PublicKeyOf<Self>, Error> {
-        ops::public_key(bytes)
+        ops::deserialize_public_key(bytes)
+    }
+
+    /// [`Suite::key_pair`](crate::Suite::key_pair).
+    #[inline]
+    fn key_pair(private: &[u8], public: &[u8]) -> Result<PrivateKeyOf<Self>, Error>
+    where
+        Self::Role: CanReceive,
+    {
+        ops::deserialize_key_pair(private, public)
     }
 
     /// [`Suite::with_info`](crate::Suite::with_info).
@@ -175,6 +192,33 @@ pub trait AnySuite: Sealed + Sized + Send + Sync + 'static {
         ops::decap(recipient, enc)
     }
 
+    /// [`Suite::encap_batch`](crate::Suite::encap_batch).
+    #[cfg(feature = "alloc")]
+    #[inline]
+    fn encap_batch<'k>(
+        recipients: impl IntoIterator<Item = &'k PublicKeyOf<Self>>,
+    ) -> Vec<ForSender<Self>> {
+        require_generator::<Self>();
+        batch::over_keys(recipients, |chunk| {
+            results::map(&ops::encap_batch(chunk), |(enc, secret)| {
+                (enc.clone(), SenderSecret((**secret).into(), PhantomData))
+            })
+        })
+    }
+
+    /// [`Suite::decap_batch`](crate::Suite::decap_batch).
+    #[cfg(feature = "alloc")]
+    #[inline]
+    fn decap_batch(
+        recipient: &PrivateKeyOf<Self>,
+        encs: impl IntoIterator<Item = impl AsRef<[u8]>>,
+    ) -> Vec<Result<SharedSecret<Self::Kem>, Error>>
+    where
+        Self::Role: CanReceive,
+    {
+        batch::over_encs(encs, |chunk| ops::decap_batch(recipient, chunk))
+    }
+
     /// [`Suite::decap_from_dh`](crate::Suite::decap_from_dh).
     #[inline]
     fn decap_from_dh(
@@ -186,6 +230,21 @@ pub trait AnySuite: Sealed + Sized + Send + Sync + 'static {
         Self::Kem: Curve,
     {
         ops::decap_from_dh(recipient, enc, dh)
+    }
+
+    /// [`Suite::auth_decap_from_dh`](crate::Suite::auth_decap_from_dh).
+    #[inline]
+    fn auth_decap_from_dh(
+        recipient: &PublicKeyOf<Self>,
+        enc: &[u8],
+        sender: &PublicKeyOf<Self>,
+        dh_enc: &[u8],
+        dh_sender: &[u8],
+    ) -> Result<SharedSecret<Self::Kem>, Error>
+    where
+        Self::Kem: Curve,
+    {
+        ops::auth_decap_from_dh(recipient, enc, sender, dh_enc, dh_sender)
     }
 
     /// [`Suite::extract`](crate::Suite::extract).
@@ -232,6 +291,24 @@ pub trait AnySuite: Sealed + Sized + Send + Sync + 'static {
     {
         context::aead_open(Typed::<Self>(PhantomData), key, nonce, aad, ciphertext)
     }
+
+    /// [`Suite::aead_sender`](crate::Suite::aead_sender).
+    #[inline]
+    fn aead_sender(key: &[u8], base_nonce: &[u8]) -> Result<Sender<Self>, Error>
+    where
+        Self::Aead: SealingAead,
+    {
+        Context::from_key(Typed(PhantomData), key, base_nonce).map(Sender)
+    }
+
+    /// [`Suite::aead_receiver`](crate::Suite::aead_receiver).
+    #[inline]
+    fn aead_receiver(key: &[u8], base_nonce: &[u8]) -> Result<Receiver<Self>, Error>
+    where
+        Self::Aead: SealingAead,
+    {
+        Context::from_key(Typed(PhantomData), key, base_nonce).map(Receiver)
+    }
 }
 
 /// Stops the build of a call that could only ever fail. This is not a bound, so that generic code
@@ -243,5 +320,53 @@ pub(super) fn require_generator<S: AnySuite>() {
             <<KemOf<S> as Kem<S::Kem>>::Generator as Generator>::AVAILABLE,
             "this provider has no random generator: enable hpke-kit's `getrandom` feature, or use the `_with_rng` call"
         );
+    }
+}
+
+/// A typed suite as the contexts see it.
+pub(super) struct Typed<S>(pub(super) PhantomData<fn() -> S>);
+
+impl<S> Clone for Typed<S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for Typed<S> {}
+
+impl<S: AnySuite> Symmetric for Typed<S> {
+    type Schedule = <S::Kdf as KdfFor<S::Provider>>::Schedule;
+    type Cipher = <S::Aead as AeadFor<S::Provider>>::Cipher;
+    type OwnedCipher = Self::Cipher;
+    type ExporterSecret = <S::Kdf as KdfAlgorithm>::Output;
+
+    #[inline]
+    fn id(self) -> SuiteId {
+        SuiteId(S::KEM_ID, S::KDF_ID, S::AEAD_ID)
+    }
+
+    #[inline]
+    fn shared_secret_len(self) -> usize {
+        S::SHARED_SECRET_LEN
+    }
+
+    #[inline]
+    fn hash_len(self) -> usize {
+        S::HASH_LEN
+    }
+
+    #[inline]
+    fn aead(self) -> Parameters {
+        const { Parameters::of::<S::Aead>() }
+    }
+
+    #[inline]
+    fn schedule(self) -> &'static Self::Schedule {
+        <S::Kdf as KdfFor<S::Provider>>::SCHEDULE
+    }
+
+    #[inline]
+    fn cipher(self, key: &[u8]) -> Result<Self::Cipher, Error> {
+        Aead::new(ByteArray::view(Field::AeadKey, key)?)
     }
 }

@@ -1,14 +1,112 @@
-//! The receiving context.
+//! The sending and the receiving context.
 
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::traits::AnySuite;
-use super::typed::Typed;
+use super::any_suite::{AnySuite, Typed};
 use crate::algorithm::aead::SealingAead;
-use crate::context::Context;
+use crate::context::{Context, Tag};
 use crate::error::Error;
+
+/// Seals a sequence of messages to one recipient. A call that fails uses up no sequence number.
+///
+/// It cannot be cloned, because two copies would use the same nonces. For the same reason, never
+/// use one on both sides of a `fork`.
+pub struct Sender<S: AnySuite>(pub(super) Context<Typed<S>>);
+
+impl<S: AnySuite> Sender<S> {
+    /// Seals the next message.
+    ///
+    #[doc = example!(contexts)]
+    /// let ciphertext = sender.seal(b"aad", b"hello")?;
+    /// assert_eq!(receiver.open(b"aad", &ciphertext)?, b"hello");
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::MessageLimit`] after 2^64 - 1 messages, or [`Error::TooLong`] past the AEAD's limit.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub fn seal(&mut self, aad: &[u8], plaintext: &[u8]) -> Result<Vec<u8>, Error>
+    where
+        S::Aead: SealingAead,
+    {
+        self.0.seal(aad, plaintext)
+    }
+
+    /// Seals the next message into the start of `out`, and returns its length. It never allocates.
+    ///
+    #[doc = example!(contexts)]
+    /// let mut out = [0; 64];
+    /// let len = sender.seal_into(b"aad", b"hello", &mut out)?;
+    /// assert_eq!(receiver.open(b"aad", &out[..len])?, b"hello");
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of [`seal`](Self::seal), and [`Error::TooShort`] unless `out` has room for the plaintext and a tag.
+    #[inline]
+    pub fn seal_into(
+        &mut self,
+        aad: &[u8],
+        plaintext: &[u8],
+        out: &mut [u8],
+    ) -> Result<usize, Error>
+    where
+        S::Aead: SealingAead,
+    {
+        self.0.seal_into(aad, plaintext, out)
+    }
+
+    /// Encrypts `buffer` as the next message, and returns the tag that follows it on the wire. It never allocates.
+    ///
+    #[doc = example!(contexts)]
+    /// let mut buffer = *b"hello";
+    /// let tag = sender.seal_in_place(b"aad", &mut buffer)?;
+    /// assert_eq!(receiver.open(b"aad", &[&buffer[..], &tag].concat())?, b"hello");
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    #[inline]
+    pub fn seal_in_place(&mut self, aad: &[u8], buffer: &mut [u8]) -> Result<Tag, Error>
+    where
+        S::Aead: SealingAead,
+    {
+        self.0.seal_in_place(aad, buffer)
+    }
+
+    /// Fills `out` with a secret that both sides share. It depends on `context` and on the length of `out`.
+    ///
+    #[doc = example!(contexts)]
+    /// let (mut ours, mut theirs) = ([0; 32], [0; 32]);
+    /// sender.export(b"response key", &mut ours)?;
+    /// receiver.export(b"response key", &mut theirs)?;
+    /// assert_eq!(ours, theirs);
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::TooLong`] past `255 * Nh` bytes with HKDF, or 65535 with a one-stage KDF.
+    /// [`Error::NoExporter`] if the context was made from a key and a nonce.
+    #[inline]
+    pub fn export(&self, context: &[u8], out: &mut [u8]) -> Result<(), Error> {
+        self.0.export(context, out)
+    }
+
+    /// The sequence number of the next message. The first is 0.
+    #[inline]
+    pub fn sequence(&self) -> u64 {
+        self.0.sequence()
+    }
+}
+
+impl<S: AnySuite> fmt::Debug for Sender<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sender")
+            .field("sequence", &self.sequence())
+            .finish_non_exhaustive()
+    }
+}
 
 /// Opens one sender's messages. A message that fails to open does not advance the sequence number.
 pub struct Receiver<S: AnySuite>(pub(super) Context<Typed<S>>);
@@ -16,13 +114,7 @@ pub struct Receiver<S: AnySuite>(pub(super) Context<Typed<S>>);
 impl<S: AnySuite> Receiver<S> {
     /// Opens the next message.
     ///
-    /// ```
-    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
-    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
-    /// # let secret = App::generate_key()?;
-    /// # let hpke = App::with_info(b"orders v1")?;
-    /// # let (enc, mut sender) = hpke.sender(secret.public_key())?;
-    /// # let mut receiver = hpke.receiver(&secret, &enc)?;
+    #[doc = example!(contexts)]
     /// # let ciphertext = sender.seal(b"aad", b"hello")?;
     /// assert!(receiver.open(b"wrong", &ciphertext).is_err());
     /// assert_eq!(receiver.open(b"aad", &ciphertext)?, b"hello");
@@ -42,13 +134,7 @@ impl<S: AnySuite> Receiver<S> {
 
     /// Opens the next message into the start of `out`, and returns its length. It never allocates.
     ///
-    /// ```
-    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
-    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
-    /// # let secret = App::generate_key()?;
-    /// # let hpke = App::with_info(b"orders v1")?;
-    /// # let (enc, mut sender) = hpke.sender(secret.public_key())?;
-    /// # let mut receiver = hpke.receiver(&secret, &enc)?;
+    #[doc = example!(contexts)]
     /// # let ciphertext = sender.seal(b"aad", b"hello")?;
     /// let mut out = [0; 64];
     /// let len = receiver.open_into(b"aad", &ciphertext, &mut out)?;
@@ -73,13 +159,7 @@ impl<S: AnySuite> Receiver<S> {
 
     /// Decrypts `buffer` as the next message. It never allocates.
     ///
-    /// ```
-    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
-    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
-    /// # let secret = App::generate_key()?;
-    /// # let hpke = App::with_info(b"orders v1")?;
-    /// # let (enc, mut sender) = hpke.sender(secret.public_key())?;
-    /// # let mut receiver = hpke.receiver(&secret, &enc)?;
+    #[doc = example!(contexts)]
     /// # let mut buffer = *b"hello";
     /// # let tag = sender.seal_in_place(b"aad", &mut buffer)?;
     /// receiver.open_in_place(b"aad", &mut buffer, &tag)?;
@@ -101,13 +181,7 @@ impl<S: AnySuite> Receiver<S> {
     ///
     /// It keeps no record, so it opens a replayed message again: refusing replays is up to the caller.
     ///
-    /// ```
-    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
-    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
-    /// # let secret = App::generate_key()?;
-    /// # let hpke = App::with_info(b"orders v1")?;
-    /// # let (enc, mut sender) = hpke.sender(secret.public_key())?;
-    /// # let mut receiver = hpke.receiver(&secret, &enc)?;
+    #[doc = example!(contexts)]
     /// let _lost = sender.seal(b"", b"zero")?;
     /// let ciphertext = sender.seal(b"", b"one")?;
     /// assert_eq!(receiver.open_at(1, b"", &ciphertext)?, b"one");
@@ -124,13 +198,7 @@ impl<S: AnySuite> Receiver<S> {
 
     /// [`open_in_place`](Self::open_in_place) for message number `seq`. Refusing replays is up to the caller.
     ///
-    /// ```
-    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
-    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
-    /// # let secret = App::generate_key()?;
-    /// # let hpke = App::with_info(b"orders v1")?;
-    /// # let (enc, mut sender) = hpke.sender(secret.public_key())?;
-    /// # let mut receiver = hpke.receiver(&secret, &enc)?;
+    #[doc = example!(contexts)]
     /// # let mut buffer = *b"zero";
     /// # let tag = sender.seal_in_place(b"", &mut buffer)?;
     /// receiver.open_in_place_at(0, b"", &mut buffer, &tag)?;
@@ -155,13 +223,7 @@ impl<S: AnySuite> Receiver<S> {
     ///
     /// Anyone can replay `enc`, so a key made from an export needs fresh input of its own.
     ///
-    /// ```
-    /// # use hpke_kit::{Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519};
-    /// # type App = Suite<X25519, HkdfSha256, Aes128Gcm>;
-    /// # let secret = App::generate_key()?;
-    /// # let hpke = App::with_info(b"orders v1")?;
-    /// # let (enc, mut sender) = hpke.sender(secret.public_key())?;
-    /// # let mut receiver = hpke.receiver(&secret, &enc)?;
+    #[doc = example!(contexts)]
     /// let (mut ours, mut theirs) = ([0; 32], [0; 32]);
     /// sender.export(b"response key", &mut ours)?;
     /// receiver.export(b"response key", &mut theirs)?;
@@ -171,6 +233,7 @@ impl<S: AnySuite> Receiver<S> {
     ///
     /// # Errors
     /// [`Error::TooLong`] past `255 * Nh` bytes with HKDF, or 65535 with a one-stage KDF.
+    /// [`Error::NoExporter`] if the context was made from a key and a nonce.
     #[inline]
     pub fn export(&self, context: &[u8], out: &mut [u8]) -> Result<(), Error> {
         self.0.export(context, out)
