@@ -22,7 +22,7 @@ jobs:
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - name: Install Rust
@@ -32,7 +32,7 @@ jobs:
         run: sudo apt-get update && sudo apt-get install --yes valgrind
       - name: Run the studies
         run: cargo xtask bench --save ${{ matrix.name }} ${{ inputs.quick && '--quick' || '' }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         # A run that stopped early still leaves its finished rows.
         if: ${{ !cancelled() }}
         with:
@@ -44,19 +44,19 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - name: Install Rust
         run: rustup toolchain install stable --profile minimal && rustup default stable
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: results-*
           merge-multiple: true
           path: bench-results
       - name: Set the machines side by side
         run: cargo xtask report bench-results/*.json --out report
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: report
           path: report
