@@ -13,10 +13,16 @@ extern crate alloc;
 extern crate std;
 
 mod arch;
+mod keccak;
+#[cfg(any(feature = "pq", test))]
+mod ml_kem;
 mod path;
 mod provider;
 mod x25519;
 
+#[cfg(all(any(feature = "pq", test), target_arch = "x86_64"))]
+#[doc(hidden)]
+pub use ml_kem::probes as ml_kem_probes;
 pub use path::{Auto, Avx2, Neon, Path, Selection};
 pub use provider::Simd;
 

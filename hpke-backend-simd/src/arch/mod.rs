@@ -15,6 +15,8 @@
 #![allow(dead_code, reason = "each architecture uses its own share")]
 
 mod cpu;
+mod i16;
+mod keccak;
 mod runner;
 mod self_check;
 #[cfg(test)]
@@ -26,6 +28,12 @@ pub(crate) use cpu::{Avx2, Avx512, Cpu, Ifma, Neon, Sha, Vaes256, Vaes512, Vbmi}
 pub use cpu::{Feature, set_enabled};
 pub(crate) use runner::Kernel;
 pub(crate) use self_check::SelfCheck;
+
+#[allow(unused_imports, reason = "only ML-KEM uses it")]
+pub(crate) use self::i16::Lanes16;
+#[cfg(test)]
+pub(crate) use self::{i16::Emulated16, keccak::EmulatedKeccak};
+pub(crate) use keccak::{KeccakLanes, KeccakUnit, opaque_word};
 
 #[cfg(test)]
 pub(crate) use self::u64::Emulated;

@@ -1,0 +1,60 @@
+//! Batches of sponges on each path.
+
+use std::array::from_fn;
+
+use hpke_backend_simd::{Auto, Avx2, Selection, Simd};
+use hpke_core::algorithm::kdf::{Shake128, Shake256, TurboShake128, TurboShake256};
+use hpke_core::primitive::{Provider, Xof};
+use hpke_kit::RustCrypto;
+
+use crate::case::{Cases, Needs, Reference, Rng, Secrets, Traced, traced};
+
+type Of<P, F> = <P as Provider<F>>::Impl;
+type Lanes<S> = Of<Simd<RustCrypto, S>, Shake256>;
+
+pub(super) fn add(cases: &mut Cases) {
+    cases.trace("keccak, AVX-512, a batch", Needs::Avx512, batch::<Auto>);
+    cases.trace("keccak, AVX2, a batch", Needs::Avx2, batch::<Avx2>);
+    cases.compare("keccak, AVX-512", Needs::Avx512, compare::<Auto>);
+    cases.compare("keccak, AVX2", Needs::Avx2, compare::<Avx2>);
+}
+
+/// Nine messages take the widest permutation and the narrowest.
+fn batch<S: Selection>(secrets: &mut Secrets) -> Traced {
+    let secret = secrets.bytes::<200>();
+    traced(|| {
+        let mut outs = [[0; 45]; 9];
+        let input = |i: usize| [&secret[..i], &secret[i..]].into_iter();
+        let mut slices: [_; 9] = outs.each_mut().map(|out| &mut out[..]);
+        <Lanes<S> as Xof<Shake256>>::derive_batch(input, &mut slices).unwrap();
+        outs[8]
+    })
+}
+
+/// AWS-LC has no TurboSHAKE.
+fn compare<S: Selection>(rng: &mut Rng) -> usize {
+    [
+        compare_function::<Shake128, Lanes<S>, Of<Reference, Shake128>>,
+        compare_function::<Shake256, Lanes<S>, Of<Reference, Shake256>>,
+        compare_function::<TurboShake128, Lanes<S>, Of<RustCrypto, TurboShake128>>,
+        compare_function::<TurboShake256, Lanes<S>, Of<RustCrypto, TurboShake256>>,
+    ][rng.usize(..4)](rng)
+}
+
+fn compare_function<F, Ours: Xof<F>, Theirs: Xof<F>>(rng: &mut Rng) -> usize {
+    let count = rng.usize(3..=16);
+    let mut bytes = [0; 1024];
+    rng.fill(&mut bytes);
+    let pieces: Vec<[_; 3]> = (0..count)
+        .map(|_| from_fn(|_| &bytes[rng.usize(..800)..][..rng.usize(..200)]))
+        .collect();
+    let mut outs: Vec<_> = (0..count).map(|_| vec![0; rng.usize(..400)]).collect();
+    let mut slices: Vec<_> = outs.iter_mut().map(Vec::as_mut_slice).collect();
+    Ours::derive_batch(|i| pieces[i].into_iter(), &mut slices).unwrap();
+    for (pieces, out) in pieces.into_iter().zip(outs) {
+        let mut expected = vec![0; out.len()];
+        Theirs::derive(pieces.into_iter(), &mut expected).unwrap();
+        assert_eq!(out, expected, "{pieces:02x?}");
+    }
+    count
+}
