@@ -11,6 +11,10 @@ impl<'a> Input<'a> {
         u16::from_le_bytes([self.byte(), self.byte()]).into()
     }
 
+    pub(crate) fn array<const N: usize>(&mut self) -> [u8; N] {
+        std::array::from_fn(|_| self.byte())
+    }
+
     pub(crate) fn flag(&mut self) -> bool {
         self.byte() & 1 == 1
     }

@@ -4,6 +4,7 @@
 
 pub mod calls;
 mod input;
+pub mod kernels;
 pub mod key_files;
 pub mod keys;
 pub mod open;

@@ -1,0 +1,49 @@
+//! Each `simd` kernel, on each path that the CPU has, against an independent library.
+
+mod x25519;
+
+use hpke_backend_simd::switches::{Feature, set_enabled};
+
+use crate::input::Input;
+
+/// One primitive's comparison, and the inputs to start it from.
+struct Primitive {
+    check: fn(Input<'_>),
+    seeds: fn() -> Vec<Vec<u8>>,
+}
+
+const PRIMITIVES: &[Primitive] = &[
+    // One line each.
+    x25519::PRIMITIVE,
+];
+
+/// The features to hide, so that the paths below the CPU's best run too.
+const HIDDEN: [&[Feature]; 3] = [
+    &[],
+    &[Feature::Avx512],
+    &[Feature::Avx512, Feature::Vaes, Feature::Sha],
+];
+
+pub fn check(data: &[u8]) {
+    let mut input = Input(data);
+    let primitive = &PRIMITIVES[usize::from(input.byte()) % PRIMITIVES.len()];
+    let hidden = input.pick(&HIDDEN);
+    let switch = |enabled| {
+        hidden
+            .iter()
+            .for_each(|&feature| set_enabled(feature, enabled))
+    };
+    switch(false);
+    (primitive.check)(input);
+    switch(true);
+}
+
+pub fn seeds() -> Vec<Vec<u8>> {
+    let mut seeds = Vec::new();
+    for (index, primitive) in (0..).zip(PRIMITIVES) {
+        for seed in (primitive.seeds)() {
+            seeds.extend((0..HIDDEN.len() as u8).map(|path| [&[index, path], &seed[..]].concat()));
+        }
+    }
+    seeds
+}
