@@ -1,16 +1,18 @@
 //! One provider against another. Vectors fix a sender's randomness, so only these cases reach the
 //! one-use keys, the provider's generator and the batch hooks.
 
+mod forms;
 mod messages;
 mod primitives;
 
 use crate::exchange::Mode;
-use crate::provider::Algorithms;
+use crate::provider::{Algorithms, receives};
 use crate::report::{Ran, Report};
 
 const WITH_REFERENCE: &str = "cross-check: suites and modes";
 const WITH_ITSELF: &str = "self-check: suites and modes";
 const ONE_USE: &str = "single shots and batches";
+const FORMS: &str = "other forms of the calls";
 const PRIMITIVES: &str = "cross-check: primitives";
 
 pub(crate) fn run(provider: &Algorithms, reference: &Algorithms, report: &mut Report) {
@@ -32,6 +34,25 @@ pub(crate) fn run(provider: &Algorithms, reference: &Algorithms, report: &mut Re
                 });
             }
         }
+    }
+
+    // Each length fills the widest lanes that its stage has, and leaves a remainder.
+    let kems = provider.each_kem().map(|suite| (suite, 9));
+    for (suite, len) in kems.chain(provider.each_kdf().map(|suite| (suite, 19))) {
+        let holder = Some(suite)
+            .filter(|&suite| receives(suite))
+            .or_else(|| reference.like(suite));
+        report.case(FORMS, format_args!("{suite}, batches of {len}"), || {
+            holder.map_or(Ok(Ran::Lacking), |holder| {
+                forms::batches(suite, holder, len)
+            })
+        });
+    }
+    for suite in provider.each_kem() {
+        report.case(FORMS, suite.kem(), || forms::keys_and_single_shots(suite));
+    }
+    for suite in provider.each_cipher() {
+        report.case(FORMS, suite.aead(), || forms::records_under_a_key(suite));
     }
 
     for suite in provider.each_kem() {

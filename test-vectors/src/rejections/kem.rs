@@ -7,13 +7,14 @@ use super::points::{Group, Parts};
 use crate::exchange::{Counter, Script, pattern};
 use crate::provider::{Algorithms, receives, seals};
 use crate::report::Ran;
-use crate::verify::{Outcome, refused, require};
+use crate::verify::{Outcome, refused, require, same};
 
 type Check = fn(&Subject) -> Outcome<Ran>;
 
-pub(super) const CHECKS: [(&str, Check); 3] = [
+pub(super) const CHECKS: [(&str, Check); 4] = [
     ("public keys", public_keys),
     ("private keys", private_keys),
+    ("key pairs", key_pairs),
     ("enc", encs),
 ];
 
@@ -81,6 +82,12 @@ fn public_keys(subject: &Subject) -> Outcome<Ran> {
         let bad = suite.public_key(&bytes)?;
         let zero = Error::ZeroSharedSecret;
         refused("encap to a low-order key", suite.encap(&bad), zero)?;
+        refused(
+            "encap to a prepared low-order key",
+            suite.encap(&bad.clone().prepared()),
+            zero,
+        )?;
+        only_the_middle_fails(&suite.encap_batch([&good, &bad, &good]), zero)?;
         if seals(*suite) {
             let batch = hpke.seal_batch([&good, &bad, &good].map(|key| (key, b"", b"")));
             only_the_middle_fails(&batch, zero)?;
@@ -140,6 +147,12 @@ fn private_keys(
                 suite.private_key(&scalar),
                 Error::InvalidPrivateKey,
             )?;
+            let paired = suite.key_pair(&scalar, key.public_key().as_ref());
+            refused(
+                "a key pair with such a scalar",
+                paired,
+                Error::InvalidPrivateKey,
+            )?;
         }
     }
     let empty = &mut Script(&[]);
@@ -153,6 +166,63 @@ fn private_keys(
         suite.encap_with_rng(key.public_key(), empty),
         Error::Entropy,
     )?;
+    Ok(Ran::Fully)
+}
+
+fn key_pairs(subject: &Subject) -> Outcome<Ran> {
+    let Subject {
+        suite,
+        parts,
+        key,
+        enc,
+    } = subject;
+    let (private, public) = (key.to_bytes(), key.public_key().as_ref());
+    if !receives(*suite) {
+        refused(
+            "key_pair",
+            suite.key_pair(&private, public),
+            Error::SendOnly,
+        )?;
+        return Ok(Ran::Partly);
+    }
+    wrong_lengths(Field::PrivateKey, &private, |bytes| {
+        suite.key_pair(bytes, public)
+    })?;
+    wrong_lengths(Field::PublicKey, public, |bytes| {
+        suite.key_pair(&private, bytes)
+    })?;
+    let [_, invalid] = subject.with_bad_points(public);
+    for bytes in invalid {
+        refused(
+            "a half off the curve",
+            suite.key_pair(&private, &bytes),
+            Error::InvalidPublicKey,
+        )?;
+    }
+
+    let other = suite.derive_key(&pattern(9, 66))?;
+    let other = other.public_key().as_ref();
+    let point_at = public.len() - parts.group.as_ref().map_or(0, Group::point_len);
+    if parts.ml_kem {
+        let halves = suite.key_pair(
+            &private,
+            &[&other[..point_at], &public[point_at..]].concat(),
+        );
+        refused(
+            "another key's ML-KEM half",
+            halves,
+            Error::MismatchedKeyPair,
+        )?;
+    }
+    if parts.group.is_some() {
+        let wrong = [&public[..point_at], &other[point_at..]].concat();
+        let paired = suite.key_pair(&private, &wrong)?;
+        same("key_pair's public key", paired.public_key(), &wrong)?;
+        require(
+            suite.decap(&paired, enc)? != suite.decap(key, enc)?,
+            "a wrong curve half gave the right secret",
+        )?;
+    }
     Ok(Ran::Fully)
 }
 

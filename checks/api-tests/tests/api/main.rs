@@ -1,6 +1,7 @@
 //! The public API's behaviour on every provider. One binary, because linking is slow.
 
 mod aws_lc;
+mod batches;
 mod contexts;
 mod failing_parts;
 mod faults;

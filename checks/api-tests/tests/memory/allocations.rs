@@ -1,12 +1,12 @@
-//! The calls that promise not to allocate.
+//! What calls allocate, and what they do when they cannot.
 
 use hpke_kit::aead::{Aes128Gcm, Aes256Gcm, ChaCha20Poly1305};
 use hpke_kit::kdf::{HkdfSha256, HkdfSha512, Shake256};
 use hpke_kit::kem::*;
-use hpke_kit::{AwsLc, CipherSuite, Psk, Receiver, RustCrypto, Sender, Suite, dynamic};
+use hpke_kit::{AwsLc, CipherSuite, Error, Psk, Receiver, RustCrypto, Sender, Suite, dynamic};
 
 use crate::Mixed;
-use crate::heap::allocations;
+use crate::heap::{allocations, without_room_for, working_memory};
 
 #[test]
 fn records_never_allocate() {
@@ -63,4 +63,57 @@ fn set_up_on_rustcrypto_never_allocates() {
 fn a_chacha_context_on_rustcrypto_fits_128_bytes() {
     type App = Suite<X25519, HkdfSha256, ChaCha20Poly1305, RustCrypto>;
     assert!(size_of::<Sender<App>>() <= 128 && size_of::<Receiver<App>>() <= 128);
+}
+
+#[test]
+fn no_memory_for_what_the_input_asks_is_an_error() {
+    const LEN: usize = 60_000;
+    let large = vec![1; LEN];
+    let refused = |result: Result<(), Error>| {
+        assert!(
+            matches!(result, Err(Error::OutOfMemory { len }) if len.abs_diff(LEN) <= 48),
+            "{result:?}"
+        );
+    };
+    for suite in [
+        dynamic::Suite::of::<Suite<X25519, Shake256, Aes128Gcm, AwsLc>>(),
+        dynamic::Suite::of::<Suite<X25519, HkdfSha256, ChaCha20Poly1305, RustCrypto>>(),
+        dynamic::Suite::of::<Suite<X25519, HkdfSha256, Aes128Gcm, Mixed>>(),
+    ] {
+        let (key, hpke) = (suite.generate_key().unwrap(), suite.with_info(b"").unwrap());
+        let (enc, mut sender) = hpke.sender(key.public_key()).unwrap();
+        let mut receiver = hpke.receiver(&key, &enc).unwrap();
+        without_room_for(LEN / 2, || {
+            [
+                sender.seal(b"", &large).map(drop),
+                receiver.open(b"", &large).map(drop),
+                hpke.open(&key, &enc, b"", &large).map(drop),
+                hpke.seal_combined(key.public_key(), b"", &large).map(drop),
+                hpke.open_batch(&key, [(&enc, b"", &large)])
+                    .remove(0)
+                    .map(drop),
+                hpke.with_psk(Psk::new(&large, b"id").unwrap()).map(drop),
+            ]
+        })
+        .into_iter()
+        .for_each(refused);
+        let ciphertext = sender.seal(b"", b"no sequence number was lost").unwrap();
+        assert!(receiver.open(b"", &ciphertext).is_ok() && sender.sequence() == 1);
+    }
+    let one_stage = dynamic::Suite::from_ids(0x20, 0x11, 1).unwrap();
+    refused(without_room_for(LEN, || {
+        one_stage.with_info(&large).map(drop)
+    }));
+}
+
+#[test]
+fn a_batchs_working_memory_does_not_follow_its_length() {
+    type App = Suite<X25519, HkdfSha256, Aes128Gcm, AwsLc>;
+    let (key, hpke) = (App::generate_key().unwrap(), App::with_info(b"").unwrap());
+    let [short, long] = [64, 1024]
+        .map(|len| working_memory(|| hpke.receiver_batch(&key, std::iter::repeat_n([9; 32], len))));
+    assert!(
+        long < 2 * short,
+        "{short} bytes for a chunk, {long} for sixteen"
+    );
 }

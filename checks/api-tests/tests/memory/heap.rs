@@ -15,6 +15,10 @@ static ALLOCATOR: Watching = Watching;
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+    /// The size from which allocations fail.
+    static REFUSED: Cell<usize> = const { Cell::new(usize::MAX) };
+    /// The bytes allocated and not freed, and the most that there have been.
+    static LIVE: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
     /// The bytes to look for in freed blocks, and whether a block had them.
     static NEEDLE: Cell<Option<([u8; 12], bool)>> = const { Cell::new(None) };
 }
@@ -22,17 +26,27 @@ thread_local! {
 // SAFETY: every block comes from `System` and goes back to it with the same layout.
 unsafe impl GlobalAlloc for Watching {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if layout.size() >= REFUSED.get() {
+            return std::ptr::null_mut();
+        }
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        count_live(layout.size().cast_signed());
         // SAFETY: the caller's promises about `layout` are the ones that `System` needs.
         unsafe { System.alloc_zeroed(layout) }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        count_live(-layout.size().cast_signed());
         // SAFETY: the caller gives up the block, which is still allocated.
         unsafe { search(block, layout.size()) };
         // SAFETY: as for `alloc`.
         unsafe { System.dealloc(block, layout) }
     }
+}
+
+fn count_live(change: isize) {
+    let (live, peak) = LIVE.get();
+    LIVE.set((live + change, peak.max(live + change)));
 }
 
 /// # Safety
@@ -109,6 +123,22 @@ pub(crate) fn allocations(work: impl FnOnce()) -> usize {
     ALLOCATIONS.get() - before
 }
 
+/// The most heap that `work` used beyond what its result holds.
+pub(crate) fn working_memory<T>(work: impl FnOnce() -> T) -> isize {
+    LIVE.set((0, 0));
+    let _result = work();
+    let (live, peak) = LIVE.get();
+    peak - live
+}
+
+/// What `work` gives when there is no block of `len` bytes to be had.
+pub(crate) fn without_room_for<T>(len: usize, work: impl FnOnce() -> T) -> T {
+    REFUSED.set(len);
+    let result = work();
+    REFUSED.set(usize::MAX);
+    result
+}
+
 /// Whether `work` frees a block that still holds the start of `secret`.
 pub(crate) fn leaves(secret: &[u8], work: impl FnOnce()) -> bool {
     NEEDLE.set(Some((*secret.first_chunk().unwrap(), false)));
@@ -124,5 +154,9 @@ pub(crate) fn drop_leaves<T>(secret: &[u8], value: T) -> bool {
 #[test]
 fn the_allocator_sees_what_it_should() {
     assert_eq!(allocations(|| drop(std::hint::black_box(vec![1]))), 1);
+    assert_eq!(
+        working_memory(|| drop(std::hint::black_box(vec![1_u8; 9]))),
+        9
+    );
     assert!(drop_leaves(&[7; 32], [7_u8; 32]));
 }

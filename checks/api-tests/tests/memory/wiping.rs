@@ -58,6 +58,18 @@ fn keys_and_shared_secrets_are_wiped() {
 }
 
 #[test]
+fn a_batch_leaves_no_secret_as_its_results_grow_or_merge() {
+    type App = Suite<X25519, HkdfSha256, Aes128Gcm, AwsLc>;
+    let key = App::generate_key().unwrap();
+    let (enc, secret) = App::encap(key.public_key()).unwrap();
+    // The filter hides the length, so that the list has to grow.
+    let encs = [&enc[..], &enc[..], b"short"].repeat(50);
+    assert!(!leaves(&secret, || {
+        drop(App::decap_batch(&key, encs.iter().filter(|_| true)));
+    }));
+}
+
+#[test]
 fn a_failed_open_frees_no_plaintext() {
     fn check<S: CipherSuite>() {
         let (key, nonce, plaintext) = (vec![1; S::KEY_LEN], [2; 12], [0xa5; 100]);
