@@ -103,7 +103,7 @@ pub mod kem {
     };
     /// The name that draft-ietf-hpke-pq gives to [`XWing`].
     #[cfg(feature = "pq")]
-    pub use hpke_pq::XWing as MlKem768X25519;
+    pub type MlKem768X25519 = XWing;
     #[cfg(feature = "pq")]
     pub use hpke_pq::{MlKem512, MlKem768, MlKem768P256, MlKem1024, MlKem1024P384, XWing};
 }

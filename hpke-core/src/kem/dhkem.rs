@@ -230,6 +230,8 @@ fn check_outside<C: Curve, D: Dh<C>>(enc: &C::Enc, dhs: &[&[u8]]) -> Result<(), 
     })
 }
 
+// One error about the marker, in the trait's words, and none about this impl's bounds.
+#[diagnostic::do_not_recommend]
 impl<C: Curve, P> KemFor<P> for C
 where
     P: Provider<C, Impl: Dh<C>> + Provider<C::Kdf, Impl: Hmac<C::Kdf>>,

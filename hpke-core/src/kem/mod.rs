@@ -22,7 +22,11 @@ use crate::primitive::Role;
 
 /// A KEM that can be built from the provider `P`'s primitives.
 #[diagnostic::on_unimplemented(
-    message = "the provider `{P}` has no implementation of `{Self}`",
+    message = "`{Self}` is not a KEM, or the provider `{P}` has no implementation of it",
+    label = "a KEM belongs here, such as `X25519` or `XWing`",
+    note = "a suite's parameters are in the order `Suite<KEM, KDF, AEAD>`",
+    note = "a key's type takes the KEM alone, not the suite: `PrivateKey<XWing>`",
+    note = "a DHKEM needs its curve and the HKDF in its name, and a hybrid its curve and `MlKem768` or `MlKem1024`",
     note = "hpke-kit's `rustcrypto` feature supplies every KEM, and `aws-lc` all but X448; ML-KEM and the hybrids need `pq` as well"
 )]
 pub trait KemFor<P>: KemAlgorithm {

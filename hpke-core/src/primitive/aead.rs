@@ -99,7 +99,9 @@ pub trait Cipher: Send + Sync {
 
 /// An AEAD that the provider `P` has. It follows from [`Provider`].
 #[diagnostic::on_unimplemented(
-    message = "the provider `{P}` has no implementation of `{Self}`",
+    message = "`{Self}` is not an AEAD, or the provider `{P}` has no implementation of it",
+    label = "an AEAD belongs here, such as `Aes128Gcm` or `ExportOnly`",
+    note = "a suite's parameters are in the order `Suite<KEM, KDF, AEAD>`",
     note = "hpke-kit's `rustcrypto` feature supplies every AEAD, as do `aws-lc` and `ring`"
 )]
 pub trait AeadFor<P>: AeadAlgorithm {
@@ -108,6 +110,8 @@ pub trait AeadFor<P>: AeadAlgorithm {
     type Cipher: Aead<Self>;
 }
 
+// One error about the marker, in the trait's words, and none about this impl's bounds.
+#[diagnostic::do_not_recommend]
 impl<A: SealingAead, P: Provider<A, Impl: Aead<A>>> AeadFor<P> for A {
     type Cipher = P::Impl;
 }

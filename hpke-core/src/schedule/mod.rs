@@ -18,7 +18,9 @@ pub(crate) const MAX_KEY_LEN: usize = 32;
 
 /// A KDF that the provider `P` has. It follows from [`Provider`](crate::primitive::Provider).
 #[diagnostic::on_unimplemented(
-    message = "the provider `{P}` has no implementation of `{Self}`",
+    message = "`{Self}` is not a KDF, or the provider `{P}` has no implementation of it",
+    label = "a KDF belongs here, such as `HkdfSha256` or `Shake256`",
+    note = "a suite's parameters are in the order `Suite<KEM, KDF, AEAD>`",
     note = "hpke-kit's `rustcrypto` feature supplies every KDF, and `aws-lc` all but TurboSHAKE"
 )]
 pub trait KdfFor<P>: KdfAlgorithm {

@@ -15,6 +15,8 @@ use crate::primitive::{Hmac, Implements, Provider};
 #[derive(Debug)]
 pub struct TwoStage<F, H>(PhantomData<fn() -> (F, H)>);
 
+// One error about the marker, in the trait's words, and none about this impl's bounds.
+#[diagnostic::do_not_recommend]
 impl<F: TwoStageKdf, P: Provider<F, Impl: Hmac<F>>> KdfFor<P> for F {
     type Schedule = TwoStage<F, P::Impl>;
     const SCHEDULE: &'static Self::Schedule = &TwoStage(PhantomData);
