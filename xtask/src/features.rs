@@ -73,7 +73,7 @@ pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
         shell::run(cargo_with_lints(&format!("test --test features {kit}")).arg(features))?;
     }
     shell::run(&mut cargo_with_lints(&format!(
-        "test --test batch --test batch_memory --test batch_threads {kit} aws-lc,rustcrypto,pq,simd,rayon"
+        "test --test batch --test batch_fork --test batch_memory --test batch_threads {kit} aws-lc,rustcrypto,pq,simd,rayon"
     )))?;
     for features in CHECKED {
         shell::run(cargo(&format!("clippy {kit}")).args([features, "--", "-D", "warnings"]))?;
