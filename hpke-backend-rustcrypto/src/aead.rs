@@ -5,9 +5,9 @@ use aes_gcm::aead::inout::InOutBuf;
 use aes_gcm::aead::{AeadInOut, KeyInit};
 use hpke_core::Error;
 use hpke_core::algorithm::aead::{AeadAlgorithm, Aes128Gcm, Aes256Gcm, ChaCha20Poly1305};
-use hpke_core::primitive::{Aead, Cipher, Implements, Provider};
+use hpke_core::primitive::{Aead, Cipher, Implements};
 
-use crate::{LIBRARY, RustCrypto};
+use crate::LIBRARY;
 
 const REFUSED: Error = Error::Backend {
     library: LIBRARY,
@@ -127,18 +127,6 @@ impl<A: KnownAead> Cipher for KeyedAead<A> {
             tag,
         )
     }
-}
-
-impl Provider<Aes128Gcm> for RustCrypto {
-    type Impl = KeyedAead<Aes128Gcm>;
-}
-
-impl Provider<Aes256Gcm> for RustCrypto {
-    type Impl = KeyedAead<Aes256Gcm>;
-}
-
-impl Provider<ChaCha20Poly1305> for RustCrypto {
-    type Impl = KeyedAead<ChaCha20Poly1305>;
 }
 
 #[cfg(test)]

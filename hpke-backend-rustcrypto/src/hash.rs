@@ -7,13 +7,10 @@ use hmac::digest::block_api::{Buffer, FixedOutputCore, UpdateCore};
 use hmac::digest::{ExtendableOutput, XofReader};
 use hmac::{EagerHash, KeyInit};
 use hpke_core::Error;
-use hpke_core::algorithm::kdf::{
-    HkdfSha256, HkdfSha384, HkdfSha512, KdfAlgorithm, Shake128, Shake256, TurboShake128,
-    TurboShake256,
-};
-use hpke_core::primitive::{Hmac, Implements, Provider, Xof};
+use hpke_core::algorithm::kdf::KdfAlgorithm;
+use hpke_core::primitive::{Hmac, Implements, Xof};
 
-use crate::{LIBRARY, RustCrypto};
+use crate::LIBRARY;
 
 const REFUSED: Error = Error::Backend {
     library: LIBRARY,
@@ -67,32 +64,4 @@ impl<F: 'static, X: Default + ExtendableOutput + 'static> Xof<F> for Sponge<F, X
         xof.finalize_xof().read(out);
         Ok(())
     }
-}
-
-impl Provider<HkdfSha256> for RustCrypto {
-    type Impl = KeyedHmac<HkdfSha256, sha2::Sha256>;
-}
-
-impl Provider<HkdfSha384> for RustCrypto {
-    type Impl = KeyedHmac<HkdfSha384, sha2::Sha384>;
-}
-
-impl Provider<HkdfSha512> for RustCrypto {
-    type Impl = KeyedHmac<HkdfSha512, sha2::Sha512>;
-}
-
-impl Provider<Shake128> for RustCrypto {
-    type Impl = Sponge<Shake128, shake::Shake128>;
-}
-
-impl Provider<Shake256> for RustCrypto {
-    type Impl = Sponge<Shake256, shake::Shake256>;
-}
-
-impl Provider<TurboShake128> for RustCrypto {
-    type Impl = Sponge<TurboShake128, turboshake::TurboShake128>;
-}
-
-impl Provider<TurboShake256> for RustCrypto {
-    type Impl = Sponge<TurboShake256, turboshake::TurboShake256>;
 }

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use hpke_core::algorithm::kdf::Shake256;
-use hpke_core::primitive::{Implements, Provider, Xof};
+use hpke_core::primitive::{Implements, Xof};
 use hpke_core::{Error, Secret, SystemGenerator};
 use hpke_pq::{MlKem, MlKem512, MlKem768, MlKem1024, MlKemParameters};
 use ml_kem::kem::{Ciphertext, Decapsulate, Decapsulator, Kem, KeyExport, KeyInit, TryKeyInit};
@@ -11,8 +11,8 @@ use ml_kem::{B32, SharedKey};
 use sha3::Digest;
 use zeroize::Zeroizing;
 
+use crate::LIBRARY;
 use crate::hash::Sponge;
-use crate::{LIBRARY, RustCrypto};
 
 const REFUSED: Error = Error::Backend {
     library: LIBRARY,
@@ -22,7 +22,7 @@ const REFUSED: Error = Error::Backend {
 /// A parameter set and its RustCrypto type.
 pub trait KnownMlKem: MlKemParameters {
     type Set: Kem<
-            DecapsulationKey: Decapsulate + KeyInit + Send + Sync,
+            DecapsulationKey: Clone + Decapsulate + KeyInit + Send + Sync,
             EncapsulationKey: Send + Sync,
             SharedKeySize = ml_kem::array::sizes::U32,
         >;
@@ -34,6 +34,35 @@ pub trait KnownMlKem: MlKemParameters {
     ) -> (Ciphertext<Self::Set>, SharedKey);
 }
 
+macro_rules! known_sets {
+    ($($set:ident),+) => {$(
+        impl KnownMlKem for $set {
+            type Set = ml_kem::$set;
+
+            fn encapsulate(
+                key: &<Self::Set as Kem>::EncapsulationKey,
+                m: &B32,
+            ) -> (Ciphertext<Self::Set>, SharedKey) {
+                key.encapsulate_deterministic(m)
+            }
+        }
+    )+};
+}
+
+known_sets!(MlKem512, MlKem768, MlKem1024);
+
+/// With `alloc`, a key holds its matrix and is up to 10 KiB, which each move would add to the stack.
+#[cfg(feature = "alloc")]
+type Held<T> = alloc::boxed::Box<T>;
+#[cfg(not(feature = "alloc"))]
+type Held<T> = T;
+
+/// Makes a key in a frame of its own, which is gone before the next step needs the stack.
+#[inline(never)]
+fn hold<T, E>(make: impl FnOnce() -> Result<T, E>) -> Result<Held<T>, E> {
+    make().map(Held::from)
+}
+
 pub struct ModuleLattice<K>(PhantomData<K>);
 
 impl<K: KnownMlKem> Implements<K> for ModuleLattice<K> {
@@ -41,22 +70,24 @@ impl<K: KnownMlKem> Implements<K> for ModuleLattice<K> {
 }
 
 impl<K: KnownMlKem> MlKem<K> for ModuleLattice<K> {
-    type EncapsulationKey = <K::Set as Kem>::EncapsulationKey;
-    type DecapsulationKey = <K::Set as Kem>::DecapsulationKey;
+    type EncapsulationKey = Held<<K::Set as Kem>::EncapsulationKey>;
+    type DecapsulationKey = Held<<K::Set as Kem>::DecapsulationKey>;
     type Generator = SystemGenerator;
 
     fn key_pair(
         seed: &[u8; 64],
         public: &mut K::PublicKey,
     ) -> Result<(Self::DecapsulationKey, Self::EncapsulationKey), Error> {
-        let private = Self::DecapsulationKey::new_from_slice(seed).map_err(|_| REFUSED)?;
-        let key = private.encapsulation_key().clone();
+        let private = hold(|| <K::Set as Kem>::DecapsulationKey::new_from_slice(seed))
+            .map_err(|_| REFUSED)?;
+        let key = hold(|| Ok::<_, Error>(private.encapsulation_key().clone()))?;
         public.as_mut().copy_from_slice(&key.to_bytes());
         Ok((private, key))
     }
 
     fn encapsulation_key(bytes: &K::PublicKey) -> Result<Self::EncapsulationKey, Error> {
-        Self::EncapsulationKey::new_from_slice(bytes.as_ref()).map_err(|_| Error::InvalidPublicKey)
+        hold(|| <K::Set as Kem>::EncapsulationKey::new_from_slice(bytes.as_ref()))
+            .map_err(|_| Error::InvalidPublicKey)
     }
 
     #[inline]
@@ -98,49 +129,4 @@ impl<K: KnownMlKem> MlKem<K> for ModuleLattice<K> {
     fn shake256<'a>(pieces: impl Iterator<Item = &'a [u8]>, out: &mut [u8]) -> Result<(), Error> {
         Sponge::<Shake256, shake::Shake256>::derive(pieces, out)
     }
-}
-
-impl KnownMlKem for MlKem512 {
-    type Set = ml_kem::MlKem512;
-
-    fn encapsulate(
-        key: &ml_kem::EncapsulationKey512,
-        m: &B32,
-    ) -> (Ciphertext<Self::Set>, SharedKey) {
-        key.encapsulate_deterministic(m)
-    }
-}
-
-impl Provider<MlKem512> for RustCrypto {
-    type Impl = ModuleLattice<MlKem512>;
-}
-
-impl KnownMlKem for MlKem768 {
-    type Set = ml_kem::MlKem768;
-
-    fn encapsulate(
-        key: &ml_kem::EncapsulationKey768,
-        m: &B32,
-    ) -> (Ciphertext<Self::Set>, SharedKey) {
-        key.encapsulate_deterministic(m)
-    }
-}
-
-impl Provider<MlKem768> for RustCrypto {
-    type Impl = ModuleLattice<MlKem768>;
-}
-
-impl KnownMlKem for MlKem1024 {
-    type Set = ml_kem::MlKem1024;
-
-    fn encapsulate(
-        key: &ml_kem::EncapsulationKey1024,
-        m: &B32,
-    ) -> (Ciphertext<Self::Set>, SharedKey) {
-        key.encapsulate_deterministic(m)
-    }
-}
-
-impl Provider<MlKem1024> for RustCrypto {
-    type Impl = ModuleLattice<MlKem1024>;
 }

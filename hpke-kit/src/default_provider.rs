@@ -47,8 +47,10 @@ type LanesUnlessFips<P> = Lanes<P>;
 type LanesUnlessFips<P> = P;
 
 first_of!([X25519] in LanesUnlessFips:
+    feature = "fips" => AwsLc,
+    all(feature = "aws-lc", feature = "rustcrypto") => Tables<AwsLc>,
     feature = "aws-lc" => AwsLc,
-    all(feature = "ring", feature = "rustcrypto") => RingAndRustCrypto,
+    all(feature = "ring", feature = "rustcrypto") => Tables<RingAndRustCrypto>,
     feature = "rustcrypto" => RustCrypto,
     feature = "ring" => Ring,
 );
@@ -127,6 +129,16 @@ first_of!([ChaCha20Poly1305] in Plain:
     feature = "ring" => Ring,
     feature = "rustcrypto" => RustCrypto,
 );
+
+/// The X25519 of `P`, with curve25519-dalek's tables for the keys that are prepared.
+#[derive(Debug)]
+#[allow(unreachable_pub, reason = "only `simd` puts it in a public type")]
+pub struct Tables<P>(P);
+
+#[cfg(feature = "rustcrypto")]
+impl<P: Provider<X25519, Impl: backend::Dh<X25519>>> Provider<X25519> for Tables<P> {
+    type Impl = hpke_backend_rustcrypto::WithTables<P::Impl>;
+}
 
 #[cfg(all(feature = "ring", feature = "rustcrypto", not(feature = "aws-lc")))]
 use split::RingAndRustCrypto;

@@ -46,6 +46,7 @@ const BACKGROUND: &[Step] = &[
     ("package", "xtask package"),
     ("versions", "xtask versions"),
     ("gate", "xtask bench --check"),
+    ("stack", "run --quiet --release --package hpke-stack"),
 ];
 
 struct Outcome {

@@ -1,0 +1,146 @@
+//! No call needs more than 64 KiB of stack: `cargo run --release -p hpke-stack [--features all]`.
+//!
+//! Each call is measured once, so the figures include whatever a first call builds.
+
+mod probe;
+
+use std::hint::black_box;
+use std::process::ExitCode;
+
+use hpke_kit::aead::Aes256Gcm;
+use hpke_kit::kdf::HkdfSha256;
+use hpke_kit::kem::*;
+use hpke_kit::{AwsLc, CipherSuite, DefaultProvider, Error, RustCrypto, Suite, dynamic};
+
+const LIMIT: usize = 64 << 10;
+const BATCH: usize = 9;
+
+/// Runs [`typed`] and then [`erased`] for each of a provider's KEMs.
+macro_rules! check {
+    ($report:ident, $provider:ty: $($kem:ty),+) => {$(
+        typed::<Suite<$kem, HkdfSha256, Aes256Gcm, $provider>>(&mut $report);
+        erased(&mut $report, dynamic::Suite::of::<Suite<$kem, HkdfSha256, Aes256Gcm, $provider>>());
+    )+};
+}
+
+/// The same calls on a typed suite's items and on a runtime suite's, which share no trait.
+macro_rules! calls {
+    ($report:ident, $($suite:tt)+) => {
+        let key = $report.call("generate_key", || $($suite)+ generate_key());
+        let (private, public) = (key.to_bytes(), key.public_key());
+        $report.call("derive_key", || $($suite)+derive_key(&[7; 66]));
+        $report.call("private_key", || $($suite)+private_key(&private));
+        $report.call("public_key", || $($suite)+public_key(public.as_ref()));
+        $report.call("key_pair", || $($suite)+key_pair(&private, public.as_ref()));
+        let mut copy = Some($report.call("clone", || Ok(public.clone())));
+        let prepared = $report.call("prepared", || Ok(copy.take().unwrap().prepared()));
+        let hpke = $report.call("with_info", || $($suite)+with_info(b"info"));
+        let (enc, sealed) = *$report.call("seal", || hpke.seal(public, b"", &[1; 1024]));
+        $report.call("seal, prepared", || hpke.seal(&prepared, b"", b""));
+        $report.call("open", || hpke.open(&key, &enc, b"", &sealed));
+        $report.call("seal_batch", || hpke.seal_batch([(public, b"", b""); BATCH]).swap_remove(0));
+        $report.call("open_batch", || hpke.open_batch(&key, [(&enc, b"", &sealed); BATCH]).swap_remove(0));
+    };
+}
+
+fn main() -> ExitCode {
+    let planted = probe::depth(&mut || _ = black_box(&mut [1u8; LIMIT + 1024]));
+    assert!(planted > LIMIT, "the probe missed a large frame");
+
+    let mut report = Report::default();
+    check!(report, RustCrypto: X25519, X448, P256, P384, P521, Secp256k1, MlKem1024, XWing, MlKem1024P384);
+    check!(report, AwsLc: P256, P521, MlKem1024, XWing);
+    for kem in dynamic::Kem::enabled() {
+        let suite = dynamic::Suite::from_ids(kem.id(), 1, 2);
+        erased(&mut report, suite.expect("the KEM is enabled"));
+    }
+    check!(report, DefaultProvider: XWing);
+    #[cfg(feature = "all")]
+    all_the_rest(&mut report);
+
+    println!(
+        "{} calls need more than {} KiB",
+        report.too_deep,
+        LIMIT >> 10
+    );
+    ExitCode::from(u8::from(report.too_deep > 0))
+}
+
+#[cfg(feature = "all")]
+fn all_the_rest(mut report: &mut Report) {
+    use hpke_kit::{Libcrux, Ring, provide};
+
+    struct WithLibcrux;
+    provide!(WithLibcrux: Libcrux => MlKem512, MlKem768, MlKem1024);
+    provide!(WithLibcrux: RustCrypto => X25519, P256, P384);
+    provide!(WithLibcrux: Ring => HkdfSha256, Aes256Gcm);
+
+    check!(report, RustCrypto: MlKem512, MlKem768, MlKem768P256);
+    check!(report, AwsLc: X25519, P384, Secp256k1, MlKem512, MlKem768, MlKem768P256, MlKem1024P384);
+    check!(report, DefaultProvider: X25519, X448, P256, MlKem512, MlKem768, MlKem1024, MlKem768P256, MlKem1024P384);
+    check!(report, WithLibcrux: MlKem512, MlKem768, MlKem1024, XWing, MlKem768P256, MlKem1024P384);
+
+    fn send_only<K: hpke_kit::backend::KemFor<Ring>>(report: &mut Report) {
+        let suite = dynamic::Suite::of::<Suite<K, HkdfSha256, Aes256Gcm, Ring>>();
+        let key = dynamic::Suite::from_ids(K::ID, 1, 2).and_then(dynamic::Suite::generate_key);
+        let key = key.expect("the default provider receives");
+        report.call("seal", || {
+            suite.with_info(b"")?.seal(key.public_key(), b"", b"")
+        });
+        report.finish("dynamic", suite);
+    }
+    send_only::<X25519>(report);
+    send_only::<P256>(report);
+    send_only::<P384>(report);
+
+    let file = include_bytes!("../../../hpke-kit/tests/fixtures/key_files/mlkem1024.both.pem");
+    let key = report.call("from_pem", || dynamic::PrivateKey::from_pem(file));
+    report.call("to_pem", || key.to_pem());
+    let suite = dynamic::Suite::from_ids(key.kem_id(), 1, 2);
+    report.finish("files", suite.expect("the key was read"));
+}
+
+#[inline(never)]
+fn typed<S: CipherSuite>(report: &mut Report) {
+    calls!(report, S::);
+    report.finish("typed", dynamic::Suite::of::<S>());
+}
+
+fn erased(report: &mut Report, suite: dynamic::Suite) {
+    calls!(report, suite.);
+    report.finish("dynamic", suite);
+}
+
+#[derive(Default)]
+struct Report {
+    /// The depth and the name of each call on the current suite.
+    calls: Vec<(usize, &'static str)>,
+    too_deep: usize,
+}
+
+impl Report {
+    fn call<T>(
+        &mut self,
+        name: &'static str,
+        mut call: impl FnMut() -> Result<T, Error>,
+    ) -> Box<T> {
+        let mut result = None;
+        let depth = probe::depth(&mut || result = call().ok().map(Box::new));
+        self.calls.push((depth, name));
+        result.unwrap_or_else(|| panic!("{name} failed"))
+    }
+
+    /// Prints the suite's deepest call, and any other that is past the limit.
+    fn finish(&mut self, form: &str, suite: dynamic::Suite) {
+        self.calls.sort_unstable();
+        for (rank, (depth, name)) in self.calls.drain(..).rev().enumerate() {
+            self.too_deep += usize::from(depth > LIMIT);
+            if rank == 0 || depth > LIMIT {
+                let verdict = if depth > LIMIT { "FAILED" } else { "ok" };
+                let (kib, kem) = (depth.div_ceil(1024), suite.kem());
+                let libraries = suite.libraries().kem.join(" and ");
+                println!("{verdict:<7}{kib:>4} KiB  {kem:<15}{form:<8}{name:<15}{libraries}");
+            }
+        }
+    }
+}
