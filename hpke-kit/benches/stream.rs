@@ -72,7 +72,7 @@ fn throughput(aead: &str, suite: dynamic::Suite) -> Result {
     let (mut frame, mut out) = (vec![0; CHUNK + MAX_OVERHEAD], vec![0; CHUNK]);
 
     // The best of interleaved rounds, so that a busy moment favours neither side.
-    let mut best = [Duration::MAX; 6];
+    let mut best = [Duration::MAX; 7];
     let mut time = |case: usize, work: &mut dyn FnMut() -> Result| -> Result {
         // Otherwise the second case of each pair would find its input better cached.
         let input = if case < 2 { &plaintext } else { &stream };
@@ -113,6 +113,13 @@ fn throughput(aead: &str, suite: dynamic::Suite) -> Result {
             Ok(())
         })?;
 
+        let mut context = receiver()?;
+        time(6, &mut || {
+            let mut reader = Reader::new(&mut context, black_box(&stream[..])).zero_copy();
+            while reader.read(&mut out)? > 0 {}
+            Ok(())
+        })?;
+
         let mut opener = Opener::new(receiver()?);
         time(4, &mut || {
             let mut input = black_box(&stream[..]);
@@ -135,6 +142,7 @@ fn throughput(aead: &str, suite: dynamic::Suite) -> Result {
         ("Writer", speeds[0], "`seal_into`", speeds[1]),
         ("Reader", speeds[2], "`read_exact`, `open_into`", speeds[3]),
         ("Reader", speeds[2], "`open_into`", speeds[5]),
+        ("Reader::zero_copy", speeds[6], "`open_into`", speeds[5]),
         ("Opener", speeds[4], "`open_into`", speeds[5]),
     ] {
         let percent = 100.0 * ours / theirs;

@@ -1,6 +1,9 @@
 //! The adapters' reusable memory.
 
+use std::io;
 use std::vec::Vec;
+
+use hpke_core::internal::allocate;
 
 use super::DEFAULT_CHUNK_LEN;
 use super::frame::{TAG_LEN, prefix_len};
@@ -44,11 +47,14 @@ impl Buffer {
     }
 
     /// Space for `len` more bytes, which count once they are [`commit`](Self::commit)ted.
-    pub(super) fn room(&mut self, len: usize) -> &mut [u8] {
+    pub(super) fn room(&mut self, len: usize) -> io::Result<&mut [u8]> {
         let held = self.len();
         let needed = CACHE_LINE + held + len;
         if needed > self.memory.len() {
-            let mut larger = std::vec![0; needed.max(2 * self.memory.len())];
+            let size = needed.max(2 * self.memory.len());
+            let mut larger = allocate(size)
+                .map_err(|error| io::Error::new(io::ErrorKind::OutOfMemory, error))?;
+            larger.resize(size, 0);
             larger[..held].copy_from_slice(self.bytes());
             self.wipe();
             (self.memory, self.start, self.end) = (larger, 0, held);
@@ -58,7 +64,7 @@ impl Buffer {
             self.memory.copy_within(self.start..self.end, front);
             (self.start, self.end) = (front, front + held);
         }
-        &mut self.memory[self.end..self.end + len]
+        Ok(&mut self.memory[self.end..self.end + len])
     }
 
     pub(super) fn commit(&mut self, len: usize) {

@@ -6,6 +6,10 @@ use std::io::{self, BufRead, Read};
 use super::buffer::Buffer;
 use super::frame::MAX_PREFIX_LEN;
 use super::{DEFAULT_CHUNK_LEN, MAX_OVERHEAD, Open, Opener, Step};
+use crate::Error;
+
+/// A read of the source fills the buffer this far, so that short chunks share one.
+const READ_AHEAD: usize = DEFAULT_CHUNK_LEN + MAX_OVERHEAD;
 
 /// Reads a stream from `R`, and yields its plaintext one authenticated chunk at a time.
 ///
@@ -14,9 +18,10 @@ use super::{DEFAULT_CHUNK_LEN, MAX_OVERHEAD, Open, Opener, Step};
 /// # Errors
 ///
 /// An error of `R`, such as `Interrupted` or `WouldBlock`, is passed on and loses nothing.
-/// A bad stream gives [`io::ErrorKind::InvalidData`] around an [`Error`](crate::Error), on this
+/// A bad stream gives [`io::ErrorKind::InvalidData`] around an [`Error`], on this
 /// and every later read. So does a truncated one: callers of `read_exact` often take
-/// `UnexpectedEof` for a clean end.
+/// `UnexpectedEof` for a clean end. With no memory for a chunk, a read gives
+/// [`io::ErrorKind::OutOfMemory`] and can be repeated.
 pub struct Reader<C, R> {
     chunks: Chunks<C, R>,
     /// Authenticated bytes that did not fit the caller's buffer.
@@ -32,10 +37,12 @@ impl<C: Open, R: Read> Reader<C, R> {
     /// Accepts chunks of up to `limit` bytes of plaintext.
     pub fn with_limit(context: C, source: R, limit: usize) -> Self {
         let mut sealed = Buffer::for_chunks();
-        sealed.room(limit.min(DEFAULT_CHUNK_LEN) + MAX_OVERHEAD + MAX_PREFIX_LEN);
+        // Without memory now, the first read tries again and reports it.
+        let _ = sealed.room(READ_AHEAD + MAX_PREFIX_LEN);
         let chunks = Chunks {
             opener: Opener::with_limit(context, limit),
             source,
+            lender: None,
             sealed,
             source_ended: false,
             stream_ended: false,
@@ -44,6 +51,21 @@ impl<C: Open, R: Read> Reader<C, R> {
             chunks,
             plaintext: Buffer::default(),
         }
+    }
+
+    /// Opens each chunk where it lies in the source's buffer, whenever that holds all of it.
+    ///
+    /// That saves a copy for a source in memory, such as a slice, a `Cursor` or a mapped file.
+    #[must_use]
+    pub fn zero_copy(mut self) -> Self
+    where
+        R: BufRead,
+    {
+        self.chunks.lender = Some(Lender {
+            fill_buf: R::fill_buf,
+            consume: R::consume,
+        });
+        self
     }
 
     /// The source.
@@ -62,7 +84,7 @@ impl<C: Open, R: Read> Reader<C, R> {
         match self.chunks.open(out)? {
             Opened::Written(len) => Ok(len),
             Opened::NeedsRoom(len) => {
-                if let Opened::Written(len) = self.chunks.open(self.plaintext.room(len))? {
+                if let Opened::Written(len) = self.chunks.open(self.plaintext.room(len)?)? {
                     self.plaintext.commit(len);
                 }
                 Ok(0)
@@ -108,9 +130,16 @@ impl<C, R> fmt::Debug for Reader<C, R> {
 struct Chunks<C, R> {
     opener: Opener<C>,
     source: R,
+    lender: Option<Lender<R>>,
     sealed: Buffer,
     source_ended: bool,
     stream_ended: bool,
+}
+
+/// The source's `BufRead` methods, kept so that `Reader` needs no such bound.
+struct Lender<R> {
+    fill_buf: fn(&mut R) -> io::Result<&[u8]>,
+    consume: fn(&mut R, usize),
 }
 
 enum Opened {
@@ -121,11 +150,14 @@ enum Opened {
 
 impl<C: Open, R: Read> Chunks<C, R> {
     fn open(&mut self, out: &mut [u8]) -> io::Result<Opened> {
+        if let Some(opened) = self.open_lent(out)? {
+            return Ok(opened);
+        }
         while !self.stream_ended {
             let step = self
                 .opener
                 .open(self.sealed.bytes(), self.source_ended, out);
-            match step.map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))? {
+            match step.map_err(invalid)? {
                 Step::NeedInput(len) => self.fetch(len - self.sealed.len())?,
                 Step::NeedOutput(len) => return Ok(Opened::NeedsRoom(len)),
                 Step::Chunk { read, written } => {
@@ -141,14 +173,43 @@ impl<C: Open, R: Read> Chunks<C, R> {
         Ok(Opened::Written(0))
     }
 
+    /// Opens the next chunk from the source's own buffer, if all of it is there.
+    fn open_lent(&mut self, out: &mut [u8]) -> io::Result<Option<Opened>> {
+        let between_chunks = self.sealed.is_empty() && !self.source_ended;
+        let Some(lender) = self.lender.as_ref().filter(|_| between_chunks) else {
+            return Ok(None);
+        };
+        // A stream that has failed says so again, without waiting for the source.
+        let _ = self.opener.open(&[], false, out).map_err(invalid)?;
+        let input = (lender.fill_buf)(&mut self.source)?;
+        self.source_ended = input.is_empty();
+        Ok(
+            match self.opener.open(input, false, out).map_err(invalid)? {
+                Step::Chunk { read, written } => {
+                    (lender.consume)(&mut self.source, read);
+                    Some(Opened::Written(written))
+                }
+                Step::NeedOutput(len) => Some(Opened::NeedsRoom(len)),
+                Step::NeedInput(_) | Step::End { .. } => None,
+            },
+        )
+    }
+
     fn fetch(&mut self, missing: usize) -> io::Result<()> {
         // Memory follows the bytes that have arrived, not the length that a prefix claims.
-        let trusted = self.sealed.len().max(DEFAULT_CHUNK_LEN + MAX_OVERHEAD);
-        // Asking for the next prefix as well makes it one read a chunk, with little to move after.
-        let room = self.sealed.room(missing.min(trusted) + MAX_PREFIX_LEN);
-        let len = self.source.read(room)?;
+        let mut wanted = missing.min(self.sealed.len().max(READ_AHEAD));
+        // A lender keeps what follows this chunk, to lend it.
+        if self.lender.is_none() {
+            // Asking for the next prefix as well makes it one read a chunk, with little to move after.
+            wanted = (wanted + MAX_PREFIX_LEN).max(READ_AHEAD.saturating_sub(self.sealed.len()));
+        }
+        let len = self.source.read(self.sealed.room(wanted)?)?;
         self.sealed.commit(len);
         self.source_ended = len == 0;
         Ok(())
     }
+}
+
+fn invalid(error: Error) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, error)
 }

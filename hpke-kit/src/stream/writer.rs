@@ -87,7 +87,7 @@ impl<C: Seal, W: Write> Writer<C, W> {
         seal: impl FnOnce(&mut Sealer<C>, &[u8], &mut [u8]) -> Result<usize, Error>,
     ) -> io::Result<()> {
         let chunk = self.plaintext.bytes();
-        let out = self.sealed.room(chunk.len() + MAX_OVERHEAD);
+        let out = self.sealed.room(chunk.len() + MAX_OVERHEAD)?;
         let len = seal(&mut self.sealer, chunk, out).map_err(io::Error::other)?;
         self.sealed.commit(len);
         self.plaintext.consume(chunk.len());
@@ -116,11 +116,11 @@ impl<C: Seal, W: Write> Write for Writer<C, W> {
         let data = &data[..data.len().min(self.chunk_len - self.plaintext.len())];
         if data.len() == self.chunk_len {
             // A whole chunk is sealed from where it lies, which saves a copy.
-            let out = self.sealed.room(data.len() + MAX_OVERHEAD);
+            let out = self.sealed.room(data.len() + MAX_OVERHEAD)?;
             let len = self.sealer.seal(data, out).map_err(io::Error::other)?;
             self.sealed.commit(len);
         } else {
-            self.plaintext.room(data.len()).copy_from_slice(data);
+            self.plaintext.room(data.len())?.copy_from_slice(data);
             self.plaintext.commit(data.len());
         }
         Ok(data.len())

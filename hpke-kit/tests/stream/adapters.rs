@@ -116,6 +116,67 @@ fn short_interrupted_and_blocked_calls_lose_nothing() {
     }
 }
 
+/// Counts the calls of `read`, and the bytes that they copy.
+struct Counted<'a>(&'a [u8], usize, usize);
+
+impl Read for Counted<'_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let len = self.0.read(out)?;
+        (self.1, self.2) = (self.1 + 1, self.2 + len);
+        Ok(len)
+    }
+}
+
+impl BufRead for Counted<'_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        Ok(self.0)
+    }
+
+    fn consume(&mut self, len: usize) {
+        self.0.consume(len);
+    }
+}
+
+#[test]
+fn short_chunks_share_a_read_and_zero_copy_reads_only_the_last() {
+    let plaintext = data(40_005);
+    let stream = seal(&plaintext, 40);
+    let mut source = Counted(&stream, 0, 0);
+    assert_eq!(
+        drain(Reader::new(receiver(), &mut source)),
+        (plaintext.clone(), Ok(()))
+    );
+    assert_eq!(source.1, stream.len().div_ceil(DEFAULT_CHUNK_LEN) + 1);
+
+    let mut source = Counted(&stream, 0, 0);
+    assert_eq!(
+        drain(Reader::new(receiver(), &mut source).zero_copy()),
+        (plaintext, Ok(()))
+    );
+    assert_eq!(source.2, 1 + 5 + 16);
+}
+
+#[test]
+fn zero_copy_takes_chunks_that_straddle_an_unsteady_buffer() {
+    let (kind, plaintext) = (ErrorKind::WouldBlock, data(1000));
+    let stream = seal(&plaintext, 64);
+    for capacity in [1, 81, 82, 83, 200, 2000] {
+        for step in [10, 1000] {
+            let steady = io::BufReader::with_capacity(capacity, &stream[..]);
+            let unsteady = io::BufReader::with_capacity(capacity, Unsteady::new(&stream[..], kind));
+            let sources: [Box<dyn BufRead>; 2] = [Box::new(steady), Box::new(unsteady)];
+            for source in sources {
+                let mut reader = Reader::new(receiver(), source).zero_copy();
+                let (mut out, mut opened) = (vec![0; step], Vec::<u8>::new());
+                while let len @ 1.. = persist(kind, || reader.read(&mut out)) {
+                    opened.extend(&out[..len]);
+                }
+                assert_eq!(opened, plaintext);
+            }
+        }
+    }
+}
+
 #[test]
 fn finish_retries_interruptions_itself() {
     let writer = Writer::new(sender(), Unsteady::new(Vec::new(), ErrorKind::Interrupted));

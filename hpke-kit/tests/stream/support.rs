@@ -55,9 +55,11 @@ pub(crate) fn seal(plaintext: &[u8], chunk_len: usize) -> Vec<u8> {
     writer.finish().unwrap()
 }
 
-/// What a reader yields, and how it ends.
+/// What a reader yields, and how it ends. It must be the same with `zero_copy`.
 pub(crate) fn open(stream: &[u8]) -> (Vec<u8>, Result<(), Error>) {
-    drain(Reader::new(receiver(), stream))
+    let opened = drain(Reader::new(receiver(), stream));
+    assert_eq!(drain(Reader::new(receiver(), stream).zero_copy()), opened);
+    opened
 }
 
 pub(crate) fn drain(mut reader: impl Read) -> (Vec<u8>, Result<(), Error>) {
