@@ -59,6 +59,8 @@ pub mod primitive;
 #[cfg(feature = "alloc")]
 mod results;
 mod schedule;
+#[cfg(feature = "serde")]
+mod serialization;
 mod suite;
 
 #[cfg(feature = "alloc")]
@@ -103,5 +105,10 @@ pub mod internal {
     #[cfg(feature = "alloc")]
     pub mod results {
         pub use crate::results::*;
+    }
+
+    #[cfg(feature = "serde")]
+    pub mod serialization {
+        pub use crate::serialization::*;
     }
 }

@@ -1,26 +1,96 @@
 //! Makes and converts key files. A file's extension gives its format: `der`, `jwk` or `json`, and
-//! otherwise PEM. The result goes to standard output.
+//! otherwise PEM. The result goes to standard output, or with `--out` to a new file.
 //!
 //! ```sh
-//! cargo run --features key-files --example key_tool -- generate 0x0020 pem > key.pem
+//! cargo run --features key-files --example key_tool -- generate X-Wing pem --out key.pem
 //! cargo run --features key-files --example key_tool -- public-of key.pem jwk
 //! ```
+//!
+//! Write a private key with `--out`, which on Unix creates the file with mode 0600. A shell's `>`
+//! usually makes one that everyone can read.
 
 use std::error::Error;
+use std::fmt::Display;
+use std::fs::{self, File};
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
-use std::{env, fs};
+use std::str::FromStr;
 
-use hpke_kit::dynamic::{PrivateKey, PublicKey, Suite};
+use hpke_kit::dynamic::{Kem, PrivateKey, PublicKey};
 use zeroize::Zeroizing;
+
+use self::flags::{KeyTool, KeyToolCmd};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const USAGE: &str = "usage: key_tool (generate KEM_ID | private FILE | public FILE | public-of FILE) \
-                     (pem | der | jwk)";
+mod flags {
+    use std::path::PathBuf;
+
+    use super::Format;
+
+    xflags::xflags! {
+        /// Makes and converts key files. A format is `pem`, `der` or `jwk`.
+        cmd key-tool {
+            /// Write to this new file, which only its owner can read if the key is private.
+            optional --out file: PathBuf
+
+            /// Make a private key of the KEM with this name, or this id in hex.
+            cmd generate {
+                required kem: String
+                required format: Format
+            }
+            /// Convert a private key.
+            cmd private {
+                required file: PathBuf
+                required format: Format
+            }
+            /// Convert a public key.
+            cmd public {
+                required file: PathBuf
+                required format: Format
+            }
+            /// Give a private key's public half.
+            cmd public-of {
+                required file: PathBuf
+                required format: Format
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Format {
+    Pem,
+    Der,
+    Jwk,
+}
+
+impl FromStr for Format {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> std::result::Result<Self, Self::Err> {
+        match name {
+            "pem" => Ok(Self::Pem),
+            "der" => Ok(Self::Der),
+            "jwk" => Ok(Self::Jwk),
+            _ => Err("the formats are pem, der and jwk"),
+        }
+    }
+}
+
+impl Format {
+    fn of(path: &Path) -> Self {
+        match path.to_string_lossy().to_lowercase().rsplit('.').next() {
+            Some("der") => Self::Der,
+            Some("jwk" | "json") => Self::Jwk,
+            _ => Self::Pem,
+        }
+    }
+}
 
 fn main() -> ExitCode {
-    match run(&env::args().skip(1).collect::<Vec<_>>()) {
+    match run(KeyTool::from_env_or_exit()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error}");
@@ -29,63 +99,122 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(args: &[String]) -> Result<()> {
-    let [command, source, format] = args else {
-        return Err(USAGE.into());
-    };
-    match command.as_str() {
-        "generate" => {
-            let kem_id = u16::from_str_radix(source.trim_start_matches("0x"), 16)?;
-            // A key belongs to its KEM alone, so any KDF and AEAD will do.
-            print_private(
-                &Suite::from_ids(kem_id, 0x0001, 0x0001)?.generate_key()?,
-                format,
-            )
+fn run(flags: KeyTool) -> Result<()> {
+    let out = flags.out.as_deref();
+    match flags.subcommand {
+        KeyToolCmd::Generate(args) => write_private(&generate(&args.kem)?, args.format, out),
+        KeyToolCmd::Private(args) => write_private(&read_private(&args.file)?, args.format, out),
+        KeyToolCmd::Public(args) => write_public(&read_public(&args.file)?, args.format, out),
+        KeyToolCmd::PublicOf(args) => {
+            write_public(read_private(&args.file)?.public_key(), args.format, out)
         }
-        "private" => print_private(&read_private(source)?, format),
-        "public" => print_public(&read_public(source)?, format),
-        "public-of" => print_public(read_private(source)?.public_key(), format),
-        _ => Err(USAGE.into()),
     }
 }
 
-fn read_private(path: &str) -> Result<PrivateKey> {
-    let file = Zeroizing::new(fs::read(path)?);
-    Ok(match path.to_lowercase().rsplit('.').next() {
-        Some("der") => PrivateKey::from_der(&file),
-        Some("jwk" | "json") => PrivateKey::from_jwk(&file),
-        _ => PrivateKey::from_pem(&file),
-    }?)
+fn generate(kem: &str) -> Result<PrivateKey> {
+    let kem = match u16::from_str_radix(kem.trim_start_matches("0x"), 16) {
+        Ok(id) => Kem::from_id(id)?,
+        Err(_) => kem.parse()?,
+    };
+    Ok(kem.generate_key()?)
 }
 
-fn read_public(path: &str) -> Result<PublicKey> {
-    let file = fs::read(path)?;
-    Ok(match path.to_lowercase().rsplit('.').next() {
-        Some("der") => PublicKey::from_der(&file),
-        Some("jwk" | "json") => PublicKey::from_jwk(&file),
-        _ => PublicKey::from_pem(&file),
-    }?)
+fn read_private(path: &Path) -> Result<PrivateKey> {
+    let file = Zeroizing::new(fs::read(path).map_err(naming(path))?);
+    let key = match Format::of(path) {
+        Format::Pem => PrivateKey::from_pem(&file),
+        Format::Der => PrivateKey::from_der(&file),
+        Format::Jwk => PrivateKey::from_jwk(&file),
+    };
+    Ok(key.map_err(naming(path))?)
 }
 
-fn print_private(key: &PrivateKey, format: &str) -> Result<()> {
+fn read_public(path: &Path) -> Result<PublicKey> {
+    let file = fs::read(path).map_err(naming(path))?;
+    let key = match Format::of(path) {
+        Format::Pem => PublicKey::from_pem(&file),
+        Format::Der => PublicKey::from_der(&file),
+        Format::Jwk => PublicKey::from_jwk(&file),
+    };
+    Ok(key.map_err(naming(path))?)
+}
+
+fn write_private(key: &PrivateKey, format: Format, out: Option<&Path>) -> Result<()> {
+    let write = |bytes: &[u8]| write(bytes, out, 0o600);
     match format {
-        "pem" => print(key.to_pem()?.as_bytes()),
-        "der" => print(&key.to_der()?),
-        "jwk" => print(key.to_jwk()?.as_bytes()),
-        _ => Err(USAGE.into()),
+        Format::Pem => write(key.to_pem()?.as_bytes()),
+        Format::Der => write(&key.to_der()?),
+        Format::Jwk => write(key.to_jwk()?.as_bytes()),
     }
 }
 
-fn print_public(key: &PublicKey, format: &str) -> Result<()> {
+fn write_public(key: &PublicKey, format: Format, out: Option<&Path>) -> Result<()> {
+    let write = |bytes: &[u8]| write(bytes, out, 0o666);
     match format {
-        "pem" => print(key.to_pem()?.as_bytes()),
-        "der" => print(&key.to_der()?),
-        "jwk" => print(key.to_jwk()?.as_bytes()),
-        _ => Err(USAGE.into()),
+        Format::Pem => write(key.to_pem()?.as_bytes()),
+        Format::Der => write(&key.to_der()?),
+        Format::Jwk => write(key.to_jwk()?.as_bytes()),
     }
 }
 
-fn print(bytes: &[u8]) -> Result<()> {
-    io::stdout().write_all(bytes)?;
-    Ok(io::stdout().flush()?)
+#[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has modes"))]
+fn write(bytes: &[u8], out: Option<&Path>, mode: u32) -> Result<()> {
+    let Some(path) = out else {
+        io::stdout().write_all(bytes)?;
+        return Ok(io::stdout().flush()?);
+    };
+    // An existing file may hold a key, and would keep its old mode.
+    let mut options = File::options();
+    options.write(true).create_new(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
+    let mut file = options.open(path).map_err(naming(path))?;
+    if let Err(error) = file.write_all(bytes).and_then(|()| file.sync_all()) {
+        drop(file);
+        fs::remove_file(path).map_err(naming(path))?;
+        return Err(naming(path)(error).into());
+    }
+    Ok(())
+}
+
+fn naming<E: Display>(path: &Path) -> impl Fn(E) -> String {
+    move |error| format!("{}: {error}", path.display())
+}
+
+// macOS refuses a file name that is not UTF-8.
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    fn key_tool(command: &str, source: impl AsRef<OsStr>, format: &str, out: &Path) -> Result<()> {
+        let args = [
+            command.as_ref(),
+            source.as_ref(),
+            format.as_ref(),
+            "--out".as_ref(),
+            out.as_os_str(),
+        ];
+        run(KeyTool::from_vec(args.map(OsStr::to_owned).into())?)
+    }
+
+    #[test]
+    fn a_private_key_goes_to_a_new_private_file_of_any_name() -> Result<()> {
+        let folder = std::env::temp_dir().join(format!("key-tool-{}", std::process::id()));
+        fs::create_dir(&folder)?;
+        let [pem, jwk] =
+            [b"cl\xe9.pem", b"cl\xe9.JWK"].map(|name| folder.join(OsStr::from_bytes(name)));
+        key_tool("generate", "0x0020", "pem", &pem)?;
+        key_tool("private", &pem, "jwk", &jwk)?;
+        for file in [&pem, &jwk] {
+            assert_eq!(fs::metadata(file)?.permissions().mode() & 0o777, 0o600);
+        }
+        assert!(key_tool("generate", "P-256", "pem", &pem).is_err());
+        assert!(key_tool("public-of", &pem, "pem", &pem).is_err());
+        assert_eq!(read_private(&pem)?, read_private(&jwk)?);
+        Ok(fs::remove_dir_all(&folder)?)
+    }
 }

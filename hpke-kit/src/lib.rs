@@ -35,10 +35,11 @@
 //! | `ring` | The `Ring` provider, which alone can only send. Implies `alloc` and `getrandom` |
 //! | `libcrux` | libcrux's ML-KEM. Implies `pq` |
 //! | `simd` | X25519 on vector lanes for batches, in `DefaultProvider` and the `simd` module. Implies `alloc` |
-//! | `small` | RustCrypto's X25519 without its table: a smaller program that is slower to seal and to make keys |
+//! | `small` | RustCrypto's X25519 without its tables: a smaller program that is slower to seal and to make keys, and prepares none |
 //! | `fips` | AWS-LC's FIPS build in place of the ordinary one. This is no claim of compliance |
 //! | `rayon` | Batches spread over the current rayon thread pool |
 //! | `rand-core` | `RandCore`, which makes a `rand_core` generator an [`Entropy`] |
+//! | `serde` | `Serialize` and `Deserialize` for public keys, `enc` and runtime suites, and for a private key inside `ExposedKey`. Implies `alloc` |
 //! | `key-files` | PEM, DER and JWK keys |
 
 #![no_std]
@@ -57,6 +58,8 @@ pub mod dynamic;
 mod key_file;
 #[cfg(feature = "rand-core")]
 mod rand;
+#[cfg(feature = "serde")]
+mod serialization;
 pub mod stream;
 
 pub use default_provider::DefaultProvider;
@@ -81,6 +84,8 @@ pub use hpke_core::{
 pub use hpke_pq::{Libcrux, LibcruxPortable};
 #[cfg(feature = "rand-core")]
 pub use rand::RandCore;
+#[cfg(feature = "serde")]
+pub use serialization::ExposedKey;
 #[cfg(feature = "key-files")]
 #[doc(no_inline)]
 pub use zeroize::Zeroizing;

@@ -27,6 +27,7 @@ const CHECKED: &[&str] = &[
     "rustcrypto",
     "rustcrypto,pq",
     "rustcrypto,alloc,rand-core,key-files",
+    "serde",
 ];
 
 /// Each backend feature, and crates that must stay out of the tree when it is alone.

@@ -19,7 +19,6 @@ struct Family {
     kems: &'static [(&'static str, &'static str)],
     private_forms: Forms,
     public_forms: Forms,
-    has_jwk: bool,
 }
 
 /// The form that hpke-kit writes.
@@ -31,7 +30,6 @@ const FAMILIES: [Family; 3] = [
         kems: &[("0x0020", "X25519"), ("0x0021", "X448")],
         private_forms: &[PKCS8],
         public_forms: &[SPKI],
-        has_jwk: true,
     },
     Family {
         kems: &[
@@ -46,7 +44,6 @@ const FAMILIES: [Family; 3] = [
             "ec -pubout -conv_form compressed",
             "ec -pubout -conv_form hybrid",
         ],
-        has_jwk: true,
     },
     Family {
         kems: &[
@@ -59,7 +56,6 @@ const FAMILIES: [Family; 3] = [
             "pkcs8 -topk8 -nocrypt -provparam ml-kem.output_formats=seed-priv",
         ],
         public_forms: &[SPKI],
-        has_jwk: false,
     },
 ];
 
@@ -142,10 +138,8 @@ impl Tools {
                 }
             }
             // OpenSSL has no JWK, so this shows only that its key survives the trip.
-            if family.has_jwk {
-                self.save("form.jwk", &self.key_tool(&format!("{half} form.pem jwk"))?)?;
-                check("form.jwk", "key_tool")?;
-            }
+            self.save("form.jwk", &self.key_tool(&format!("{half} form.pem jwk"))?)?;
+            check("form.jwk", "key_tool")?;
         }
         Ok(())
     }

@@ -17,10 +17,10 @@ pub fn check(data: &[u8]) {
         PrivateKey::from_jwk,
     ] {
         if let Ok(key) = read(data) {
-            let pem = key.to_pem().unwrap();
-            assert_eq!(PrivateKey::from_pem(pem.as_ref()).unwrap(), key);
-            if let Some(jwk) = unless_no_encoding(key.to_jwk()) {
-                assert_eq!(PrivateKey::from_jwk(jwk.as_ref()).unwrap(), key);
+            let jwk = key.to_jwk().unwrap();
+            assert_eq!(PrivateKey::from_jwk(jwk.as_ref()).unwrap(), key);
+            if let Some(pem) = unless_no_encoding(key.to_pem()) {
+                assert_eq!(PrivateKey::from_pem(pem.as_ref()).unwrap(), key);
             }
         }
     }
@@ -30,10 +30,10 @@ pub fn check(data: &[u8]) {
         PublicKey::from_jwk,
     ] {
         if let Ok(key) = read(data) {
-            let pem = key.to_pem().unwrap();
-            assert_eq!(PublicKey::from_pem(pem.as_ref()).unwrap(), key);
-            if let Some(jwk) = unless_no_encoding(key.to_jwk()) {
-                assert_eq!(PublicKey::from_jwk(jwk.as_ref()).unwrap(), key);
+            let jwk = key.to_jwk().unwrap();
+            assert_eq!(PublicKey::from_jwk(jwk.as_ref()).unwrap(), key);
+            if let Some(pem) = unless_no_encoding(key.to_pem()) {
+                assert_eq!(PublicKey::from_pem(pem.as_ref()).unwrap(), key);
             }
         }
     }

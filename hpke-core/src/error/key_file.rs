@@ -51,6 +51,8 @@ pub enum KeyFileError {
         /// The key's KEM.
         kem_id: u16,
     },
+    /// The input is base64 with no PEM header, and not that of a whole key file. A raw key is such.
+    NoHeader,
 }
 
 impl fmt::Display for KeyFileError {
@@ -59,6 +61,10 @@ impl fmt::Display for KeyFileError {
             Self::TooLarge => "the key file is larger than 1 MiB",
             Self::Truncated => "the key file is empty or truncated",
             Self::NotPem => "the key file is not PEM: it has no `-----BEGIN ... KEY-----` block",
+            Self::NoHeader => {
+                "the text has no PEM header, and is not the base64 of a whole PKCS#8, SEC1 or \
+                 SubjectPublicKeyInfo key; decode a raw key and give it to `private_key` or `public_key`"
+            }
             Self::NotDer => "the key file is not PKCS#8, SEC1 or SubjectPublicKeyInfo in DER",
             Self::NotJwk => "the key file is not a JWK: a JSON object with a `kty` member",
             Self::Malformed => "the key file is malformed: its base64, ASN.1 or JSON is damaged",
@@ -72,7 +78,8 @@ impl fmt::Display for KeyFileError {
             Self::Ed25519 => "the key is an Ed25519 signing key; HPKE needs an X25519 key",
             Self::Ed448 => "the key is an Ed448 signing key; HPKE needs an X448 key",
             Self::UnsupportedAlgorithm => {
-                "the key's algorithm is not X25519, X448, P-256, P-384, P-521, secp256k1 or ML-KEM"
+                "the key's algorithm is not X25519, X448, P-256, P-384, P-521, secp256k1, ML-KEM \
+                 or one of HPKE's hybrids"
             }
             Self::UnnamedCurve => {
                 "the key does not name its curve; \

@@ -235,7 +235,10 @@ impl fmt::Display for Error {
             Self::Entropy => f.write_str("the random generator failed or is not available"),
             Self::Backend { library, operation } => write!(f, "{library} failed in {operation}"),
             Self::UnknownId { kind, id } => write!(f, "unknown {kind} id {id:#06x}"),
-            Self::UnknownName { kind } => write!(f, "unknown or missing {kind} name"),
+            Self::UnknownName { kind } => {
+                write!(f, "unknown or missing {kind} name; give {}, or an id such as ", kind.names())?;
+                f.write_str(if *kind == AlgorithmKind::Kem { "0x0020" } else { "0x0001" })
+            }
             Self::Disabled { kind, id, name, features } => {
                 write!(f, "{kind} {id:#06x} ({name}) is disabled: enable {features} in hpke-kit")
             }
@@ -291,6 +294,23 @@ impl fmt::Display for Field {
             Self::AeadKey => "the AEAD key",
             Self::Nonce => "the nonce",
         })
+    }
+}
+
+impl AlgorithmKind {
+    /// What `hpke-kit` parses. Its tests hold the two together.
+    fn names(self) -> &'static str {
+        match self {
+            Self::Kem => {
+                "X25519, P-256, P-384, P-521, secp256k1, X448, ML-KEM-512, ML-KEM-768, ML-KEM-1024, \
+                 X-Wing, MLKEM768-X25519, MLKEM768-P256, MLKEM1024-P384, a full name such as \
+                 DHKEM(X25519, HKDF-SHA256)"
+            }
+            Self::Kdf => {
+                "HKDF-SHA256, HKDF-SHA384, HKDF-SHA512, SHAKE128, SHAKE256, TurboSHAKE128, TurboSHAKE256"
+            }
+            Self::Aead => "AES-128-GCM, AES-256-GCM, ChaCha20Poly1305, Export-only",
+        }
     }
 }
 

@@ -128,7 +128,7 @@ impl<K: KemFor<P>, P> fmt::Debug for PrivateKey<K, P> {
 }
 
 /// The encapsulated secret that a sender passes to the recipient. It dereferences to `[u8]`.
-pub struct Enc<K: KemAlgorithm>(pub(super) K::Enc);
+pub struct Enc<K: KemAlgorithm>(pub(crate) K::Enc);
 
 impl<K: KemAlgorithm> Deref for Enc<K> {
     type Target = [u8];

@@ -132,11 +132,19 @@ type Shared<T> = Box<T>;
 
 trait AnyPrivateKey: Any + Send + Sync {
     fn serialize(&self) -> SecretBytes;
+    #[cfg(feature = "key-files")]
+    fn halves_match(&self) -> Result<bool, Error>;
 }
 
 impl<K: KemFor<P>, P: 'static> AnyPrivateKey for typed::PrivateKey<K, P> {
     fn serialize(&self) -> SecretBytes {
         SecretBytes::from(&*self.to_bytes())
+    }
+
+    #[cfg(feature = "key-files")]
+    fn halves_match(&self) -> Result<bool, Error> {
+        let recomputed = &ops::deserialize_private_key::<K, P>(&self.to_bytes());
+        Ok(recomputed.as_ref().map_err(|error| *error)?.public_key() == self.public_key())
     }
 }
 
@@ -154,6 +162,15 @@ impl PrivateKey {
     /// The serialized key, for [`Suite::private_key`](super::Suite::private_key).
     pub fn to_bytes(&self) -> SecretBytes {
         self.key.serialize()
+    }
+
+    /// The public key, once it has been computed anew: `key_pair` takes a curve's half on trust.
+    #[cfg(feature = "key-files")]
+    pub(crate) fn checked_public_key(&self) -> Result<&PublicKey, Error> {
+        let matches = self.key.halves_match()?;
+        matches
+            .then_some(&self.public)
+            .ok_or(Error::MismatchedKeyPair)
     }
 
     /// The key as `K`'s on `P`. One that another provider expanded is expanded again.
@@ -212,7 +229,7 @@ impl fmt::Debug for PrivateKey {
 
 /// The encapsulated secret that a sender passes to the recipient. It dereferences to `[u8]`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Enc(pub(super) Box<[u8]>);
+pub struct Enc(pub(crate) Box<[u8]>);
 
 impl Deref for Enc {
     type Target = [u8];

@@ -60,6 +60,18 @@ const AEADS: &[Row<Aead>] = rows! { Aead in aead;
         0xFFFF "Export-only" ExportOnly;
 };
 
+/// What the IANA registry, RFC 9180 and the drafts call an algorithm, where that is not its name here.
+const OTHER_NAMES: &[(&str, &str)] = &[
+    ("DHKEM(P-256, HKDF-SHA256)", "P-256"),
+    ("DHKEM(P-384, HKDF-SHA384)", "P-384"),
+    ("DHKEM(P-521, HKDF-SHA512)", "P-521"),
+    ("DHKEM(secp256k1, HKDF-SHA256)", "secp256k1"),
+    ("DHKEM(X25519, HKDF-SHA256)", "X25519"),
+    ("DHKEM(X448, HKDF-SHA512)", "X448"),
+    ("MLKEM768-X25519", "X-Wing"),
+    ("Export-Only AEAD", "Export-only"),
+];
+
 impl<T: Copy> Row<T> {
     fn get(&self, kind: AlgorithmKind) -> Result<T, Error> {
         self.enabled.map_err(|features| Error::Disabled {
@@ -78,18 +90,38 @@ fn by_id<T: Copy>(rows: &[Row<T>], kind: AlgorithmKind, id: u16) -> Result<T, Er
         .get(kind)
 }
 
-fn by_name<T: Copy>(rows: &[Row<T>], kind: AlgorithmKind, name: &str) -> Result<T, Error> {
+/// Finds an algorithm by its name, one of its [`OTHER_NAMES`] or its id.
+fn by_name<T: Copy>(rows: &[Row<T>], kind: AlgorithmKind, text: &str) -> Result<T, Error> {
+    if let Some(id) = parse_id(text.trim()) {
+        return by_id(rows, kind, id);
+    }
+    let other = OTHER_NAMES
+        .iter()
+        .find(|(other, _)| letters(other).eq(letters(text)));
+    let name = other.map_or(text, |(_, name)| name);
     rows.iter()
         .find(|row| letters(row.name).eq(letters(name)))
         .ok_or(Error::UnknownName { kind })?
         .get(kind)
 }
 
+/// Hex after `0x`, or decimal. `0016` is neither, since it could be meant as either.
+fn parse_id(text: &str) -> Option<u16> {
+    let (digits, radix) = match text.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (&text[2..], 16),
+        [b'1'..=b'9', ..] => (text, 10),
+        _ => return None,
+    };
+    u16::from_str_radix(digits, radix)
+        .ok()
+        .filter(|_| !digits.starts_with('+'))
+}
+
 /// What counts in a name, so that `x-wing`, `XWing` and `X_WING` are one.
 fn letters(name: &str) -> impl Iterator<Item = u8> {
     name.trim()
         .bytes()
-        .filter(|byte| !b"-_".contains(byte))
+        .filter(|byte| !b"-_ (),".contains(byte))
         .map(|byte| byte.to_ascii_lowercase())
 }
 
@@ -105,7 +137,8 @@ impl Kem {
     }
 }
 
-/// Case, hyphens and underscores do not matter.
+/// Takes the name that it prints, the standards' name, or the id in decimal or as in `0x0001`.
+/// Case, spaces, hyphens and underscores in a name do not matter.
 impl FromStr for Kem {
     type Err = Error;
 
@@ -126,7 +159,8 @@ impl Kdf {
     }
 }
 
-/// Case, hyphens and underscores do not matter.
+/// Takes the name that it prints, the standards' name, or the id in decimal or as in `0x0001`.
+/// Case, spaces, hyphens and underscores in a name do not matter.
 impl FromStr for Kdf {
     type Err = Error;
 
@@ -147,7 +181,8 @@ impl Aead {
     }
 }
 
-/// Case, hyphens and underscores do not matter.
+/// Takes the name that it prints, the standards' name, or the id in decimal or as in `0x0001`.
+/// Case, spaces, hyphens and underscores in a name do not matter.
 impl FromStr for Aead {
     type Err = Error;
 

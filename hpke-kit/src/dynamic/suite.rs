@@ -334,10 +334,18 @@ impl fmt::Display for Suite {
     }
 }
 
+/// Takes three names or ids, as [`Kem`] does, with `/` or commas between them.
 impl FromStr for Suite {
     type Err = Error;
 
     fn from_str(names: &str) -> Result<Self, Error> {
+        // RFC 9180 lists the three with commas. A DHKEM's name has one too, so split from the end.
+        let listed = names.rsplit_once(',').filter(|_| !names.contains('/'));
+        if let Some((rest, aead)) = listed
+            && let Some((kem, kdf)) = rest.rsplit_once(',')
+        {
+            return Ok(Self::new(kem.parse()?, kdf.parse()?, aead.parse()?));
+        }
         let mut names = names.splitn(3, '/');
         let mut next = || names.next().unwrap_or_default();
         Ok(Self::new(next().parse()?, next().parse()?, next().parse()?))

@@ -7,38 +7,49 @@ use crate::KeyFileError;
 
 pub(super) struct Algorithm {
     pub(super) kem_id: u16,
-    /// The algorithm's OID or, for [`Family::Weierstrass`], the curve's.
-    pub(super) oid: ObjectIdentifier,
+    /// The algorithm's OID or, for [`Family::Weierstrass`], the curve's. Without one it has no DER.
+    oid: Option<ObjectIdentifier>,
+    /// A JWK's `crv`, or its `alg` if it is of type `AKP`.
+    pub(super) jwk_name: &'static str,
     pub(super) family: Family,
 }
 
-/// Algorithms whose files have the same layout. `crv` is the curve's name in a JWK.
+/// Algorithms whose files have the same layout.
 pub(super) enum Family {
-    /// RFC 8410 and RFC 8037.
-    Montgomery { crv: &'static str },
+    /// RFC 8410 and RFC 8037, with keys of `len` bytes.
+    Montgomery { len: usize },
     /// RFC 5480, RFC 5915 and RFC 7518.
-    Weierstrass { crv: &'static str, curve: Curve },
-    /// RFC 9935.
+    Weierstrass(Curve),
+    /// RFC 9935, and Web Crypto's JWK.
     MlKem,
+    /// Web Crypto's JWK, and for X-Wing the DER of its draft.
+    Hybrid,
 }
 
 /// The algorithm of every Weierstrass key. Its parameter names the curve.
 pub(super) const EC_PUBLIC_KEY: ObjectIdentifier = oid("1.2.840.10045.2.1");
 
+/// The JWK type "Algorithm Key Pair", whose members are `alg`, `pub` and `priv`.
+pub(super) const KEY_PAIR: &str = "AKP";
+
 const PKCS1_ARC: ObjectIdentifier = oid("1.2.840.113549.1.1");
 const ED25519: ObjectIdentifier = oid("1.3.101.112");
 const ED448: ObjectIdentifier = oid("1.3.101.113");
 
-static ALGORITHMS: [Algorithm; 9] = [
-    weierstrass(0x0010, "1.2.840.10045.3.1.7", "P-256", point::P256),
-    weierstrass(0x0011, "1.3.132.0.34", "P-384", point::P384),
-    weierstrass(0x0012, "1.3.132.0.35", "P-521", point::P521),
-    weierstrass(0x0016, "1.3.132.0.10", "secp256k1", point::SECP256K1),
-    row(0x0020, "1.3.101.110", Family::Montgomery { crv: "X25519" }),
-    row(0x0021, "1.3.101.111", Family::Montgomery { crv: "X448" }),
-    row(0x0040, "2.16.840.1.101.3.4.4.1", Family::MlKem),
-    row(0x0041, "2.16.840.1.101.3.4.4.2", Family::MlKem),
-    row(0x0042, "2.16.840.1.101.3.4.4.3", Family::MlKem),
+#[rustfmt::skip]
+static ALGORITHMS: [Algorithm; 12] = [
+    row(0x0010, Some("1.2.840.10045.3.1.7"), "P-256", Family::Weierstrass(point::P256)),
+    row(0x0011, Some("1.3.132.0.34"), "P-384", Family::Weierstrass(point::P384)),
+    row(0x0012, Some("1.3.132.0.35"), "P-521", Family::Weierstrass(point::P521)),
+    row(0x0016, Some("1.3.132.0.10"), "secp256k1", Family::Weierstrass(point::SECP256K1)),
+    row(0x0020, Some("1.3.101.110"), "X25519", Family::Montgomery { len: 32 }),
+    row(0x0021, Some("1.3.101.111"), "X448", Family::Montgomery { len: 56 }),
+    row(0x0040, Some("2.16.840.1.101.3.4.4.1"), "ML-KEM-512", Family::MlKem),
+    row(0x0041, Some("2.16.840.1.101.3.4.4.2"), "ML-KEM-768", Family::MlKem),
+    row(0x0042, Some("2.16.840.1.101.3.4.4.3"), "ML-KEM-1024", Family::MlKem),
+    row(0x0050, None, "MLKEM768-P256", Family::Hybrid),
+    row(0x0051, None, "MLKEM1024-P384", Family::Hybrid),
+    row(0x647a, Some("1.3.6.1.4.1.62253.25722"), "MLKEM768-X25519", Family::Hybrid),
 ];
 
 impl Algorithm {
@@ -53,36 +64,49 @@ impl Algorithm {
             ED25519 => Err(KeyFileError::Ed25519),
             ED448 => Err(KeyFileError::Ed448),
             _ if oid.parent() == Some(PKCS1_ARC) => Err(KeyFileError::Rsa),
-            _ => Self::find(|known| known.oid == oid && known.curve().is_none()),
+            _ => Self::find(|known| known.oid == Some(oid) && known.curve().is_none()),
         }
     }
 
     pub(super) fn from_curve_oid(oid: ObjectIdentifier) -> Result<&'static Self, KeyFileError> {
-        Self::find(|known| known.oid == oid && known.curve().is_some())
+        Self::find(|known| known.oid == Some(oid) && known.curve().is_some())
     }
 
-    pub(super) fn from_jwk_names(kty: &str, crv: &str) -> Result<&'static Self, KeyFileError> {
-        match (kty, crv) {
+    /// `name` is the `crv` member, or the `alg` member if `kty` is [`KEY_PAIR`].
+    pub(super) fn from_jwk_names(kty: &str, name: &str) -> Result<&'static Self, KeyFileError> {
+        match (kty, name) {
             ("RSA", _) => Err(KeyFileError::Rsa),
             ("OKP", "Ed25519") => Err(KeyFileError::Ed25519),
             ("OKP", "Ed448") => Err(KeyFileError::Ed448),
             ("OKP" | "EC", "") => Err(KeyFileError::UnnamedCurve),
-            names => Self::find(|known| known.jwk_names() == Some(names)),
+            (KEY_PAIR, "") => Err(KeyFileError::Malformed),
+            (KEY_PAIR, _) => {
+                // Earlier drafts wrote `MLKEM768`, and JOSE may add a key wrap: `ML-KEM-768+A192KW`.
+                let kem = name.split_once("+A").map_or(name, |(kem, _)| kem);
+                let same = |known: &str| known.replace('-', "") == kem.replace('-', "");
+                Self::find(|known| known.kty() == kty && same(known.jwk_name))
+            }
+            _ => Self::find(|known| known.kty() == kty && known.jwk_name == name),
         }
     }
 
-    /// The `kty` and `crv` members of this algorithm's JWKs, if it has any.
-    pub(super) fn jwk_names(&self) -> Option<(&str, &str)> {
+    /// The type of this algorithm's JWKs.
+    pub(super) fn kty(&self) -> &'static str {
         match self.family {
-            Family::Montgomery { crv } => Some(("OKP", crv)),
-            Family::Weierstrass { crv, .. } => Some(("EC", crv)),
-            Family::MlKem => None,
+            Family::Montgomery { .. } => "OKP",
+            Family::Weierstrass(_) => "EC",
+            Family::MlKem | Family::Hybrid => KEY_PAIR,
         }
+    }
+
+    pub(super) fn oid(&self) -> Result<&ObjectIdentifier, KeyFileError> {
+        let kem_id = self.kem_id;
+        self.oid.as_ref().ok_or(KeyFileError::NoEncoding { kem_id })
     }
 
     pub(super) fn curve(&self) -> Option<&Curve> {
         match &self.family {
-            Family::Weierstrass { curve, .. } => Some(curve),
+            Family::Weierstrass(curve) => Some(curve),
             _ => None,
         }
     }
@@ -93,15 +117,20 @@ impl Algorithm {
     }
 }
 
-const fn weierstrass(kem_id: u16, dotted: &str, crv: &'static str, curve: Curve) -> Algorithm {
-    row(kem_id, dotted, Family::Weierstrass { crv, curve })
-}
-
-const fn row(kem_id: u16, dotted: &str, family: Family) -> Algorithm {
-    let oid = oid(dotted);
+const fn row(
+    kem_id: u16,
+    dotted: Option<&str>,
+    jwk_name: &'static str,
+    family: Family,
+) -> Algorithm {
+    let oid = match dotted {
+        Some(dotted) => Some(oid(dotted)),
+        None => None,
+    };
     Algorithm {
         kem_id,
         oid,
+        jwk_name,
         family,
     }
 }

@@ -10,8 +10,12 @@ use sec1::EcPrivateKey;
 use zeroize::Zeroizing;
 
 use super::algorithm::{Algorithm, EC_PUBLIC_KEY, Family};
+use super::expanded;
 use super::parts::{Parts, Wiped};
 use crate::KeyFileError;
+
+const SEED_LEN: usize = 64;
+const HYBRID_SEED_LEN: usize = 32;
 
 /// Marks an ML-KEM key in seed form.
 const SEED: Tag = Tag::ContextSpecific {
@@ -70,11 +74,17 @@ fn read_pkcs8(file: &[u8]) -> Result<Parts, KeyFileError> {
     if let Some(public) = public {
         parts.add_public(public);
     }
+    if is_bare(inner, algorithm, info.algorithm.parameters.is_some()) {
+        parts.set_private(inner);
+        return Ok(parts);
+    }
     let inner = AnyRef::from_der(inner).map_err(malformed)?;
     match (&algorithm.family, inner.tag()) {
-        (Family::Montgomery { .. }, Tag::OctetString) | (Family::MlKem, SEED) => {
-            parts.set_private(inner.value());
+        // RFC 9935 keeps the OCTET STRING for an expanded key, but its drafts put the seed there.
+        (Family::MlKem, Tag::OctetString) if inner.value().len() != SEED_LEN => {
+            return Err(KeyFileError::MissingSeed);
         }
+        (_, Tag::OctetString) | (Family::MlKem, SEED) => parts.set_private(inner.value()),
         (Family::MlKem, Tag::Sequence) => match fields(inner.value())?[..] {
             [seed, expanded] if [seed.tag(), expanded.tag()] == [Tag::OctetString; 2] => {
                 parts.set_private(seed.value());
@@ -82,10 +92,25 @@ fn read_pkcs8(file: &[u8]) -> Result<Parts, KeyFileError> {
             }
             _ => return Err(KeyFileError::Malformed),
         },
-        (Family::MlKem, Tag::OctetString) => return Err(KeyFileError::MissingSeed),
         _ => return Err(KeyFileError::Malformed),
     }
     Ok(parts)
+}
+
+/// Whether PKCS#8's `privateKey` is the key itself, with no ASN.1 around it. Its length tells,
+/// since a key's first bytes may look like ASN.1 by chance.
+fn is_bare(private: &[u8], algorithm: &Algorithm, null_parameters: bool) -> bool {
+    match algorithm.family {
+        // As Java 11 writes it. Without Java's NULL, ASN.1 around a short key is the likelier.
+        Family::Montgomery { len } => {
+            private.len() == len
+                && (null_parameters || <&OctetStringRef>::from_der(private).is_err())
+        }
+        // As drafts of RFC 9935 had it.
+        Family::MlKem => private.len() == SEED_LEN || expanded::LENS.contains(&private.len()),
+        Family::Hybrid => private.len() == HYBRID_SEED_LEN,
+        Family::Weierstrass(_) => false,
+    }
 }
 
 /// The `outer_` arguments are what a PKCS#8 wrapper says about the same key.
@@ -153,35 +178,36 @@ pub(super) fn write_pkcs8(
     private: &[u8],
     public: &[u8],
 ) -> Result<Wiped, KeyFileError> {
+    let identifier = identifier(algorithm)?;
     let inner = match algorithm.family {
         Family::Montgomery { .. } => encode(AnyRef::new(Tag::OctetString, private)),
         Family::MlKem => encode(AnyRef::new(SEED, private)),
-        Family::Weierstrass { .. } => encode(Ok(EcPrivateKey {
+        Family::Hybrid => Ok(Zeroizing::new(private.to_vec())),
+        Family::Weierstrass(_) => encode(Ok(EcPrivateKey {
             private_key: private,
             parameters: None,
             public_key: Some(public),
         })),
     }?;
-    encode(
-        OctetStringRef::new(&inner).map(|key| PrivateKeyInfoRef::new(identifier(algorithm), key)),
-    )
+    encode(OctetStringRef::new(&inner).map(|key| PrivateKeyInfoRef::new(identifier, key)))
 }
 
 pub(super) fn write_spki(algorithm: &Algorithm, public: &[u8]) -> Result<Wiped, KeyFileError> {
+    let algorithm = identifier(algorithm)?;
     encode(
         BitStringRef::from_bytes(public).map(|key| SubjectPublicKeyInfoRef {
-            algorithm: identifier(algorithm),
+            algorithm,
             subject_public_key: key,
         }),
     )
 }
 
-fn identifier(algorithm: &Algorithm) -> AlgorithmIdentifierRef<'_> {
+fn identifier(algorithm: &Algorithm) -> Result<AlgorithmIdentifierRef<'_>, KeyFileError> {
     let (oid, parameters) = match algorithm.curve() {
-        Some(_) => (EC_PUBLIC_KEY, Some(AnyRef::from(&algorithm.oid))),
-        None => (algorithm.oid, None),
+        Some(_) => (EC_PUBLIC_KEY, Some(AnyRef::from(algorithm.oid()?))),
+        None => (*algorithm.oid()?, None),
     };
-    AlgorithmIdentifierRef { oid, parameters }
+    Ok(AlgorithmIdentifierRef { oid, parameters })
 }
 
 fn encode(value: der::Result<impl Encode>) -> Result<Wiped, KeyFileError> {

@@ -12,19 +12,24 @@ use zeroize::Zeroizing;
 
 use crate::KeyFileError;
 
+/// The length of each parameter set's expanded key.
+pub(super) const LENS: [usize; 3] = [1632, 2400, 3168];
+
 pub(super) fn check(kem_id: u16, seed: &[u8], expanded: &[u8]) -> Result<(), KeyFileError> {
     let seed = Zeroizing::new(Seed::try_from(seed).map_err(|_| KeyFileError::Malformed)?);
     let matches = match kem_id {
-        0x0040 => expands_to(ml_kem_512::DecapsulationKey::from_seed(*seed), expanded),
-        0x0041 => expands_to(ml_kem_768::DecapsulationKey::from_seed(*seed), expanded),
-        0x0042 => expands_to(ml_kem_1024::DecapsulationKey::from_seed(*seed), expanded),
+        0x0040 => expands_to::<ml_kem_512::DecapsulationKey>(&seed, expanded),
+        0x0041 => expands_to::<ml_kem_768::DecapsulationKey>(&seed, expanded),
+        0x0042 => expands_to::<ml_kem_1024::DecapsulationKey>(&seed, expanded),
         _ => false,
     };
     matches.then_some(()).ok_or(KeyFileError::MismatchedSeed)
 }
 
-fn expands_to(key: impl ExpandedKeyEncoding, expanded: &[u8]) -> bool {
-    Zeroizing::new(key.to_expanded_bytes())
+/// Inlined, the three parameter sets' keys would add up on the stack.
+#[inline(never)]
+fn expands_to<K: From<Seed> + ExpandedKeyEncoding>(seed: &Seed, expanded: &[u8]) -> bool {
+    Zeroizing::new(K::from(*seed).to_expanded_bytes())
         .as_slice()
         .ct_eq(expanded)
         .into()

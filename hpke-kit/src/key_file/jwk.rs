@@ -1,4 +1,4 @@
-//! JSON Web Keys (RFC 7517) of type `EC` and `OKP`.
+//! JSON Web Keys (RFC 7517) of type `EC`, `OKP` and `AKP`.
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -8,14 +8,14 @@ use base64ct::Base64UrlUnpadded;
 use serde_json::value::RawValue;
 use zeroize::Zeroizing;
 
-use super::algorithm::Algorithm;
+use super::algorithm::{Algorithm, KEY_PAIR};
 use super::parts::{Parts, Wiped, fixed_width};
 use super::point::UNCOMPRESSED;
 use super::{base64, text};
 use crate::KeyFileError;
 
 pub(super) fn read(file: &[u8]) -> Result<Parts, KeyFileError> {
-    let text = text::decode(file, |_| true);
+    let text = text::decode(file)?;
     let key = Object::parse(text.trim())?.only_key()?;
     let Some(kty) = key.string("kty")? else {
         return Err(match key.0.contains_key("ciphertext") {
@@ -23,11 +23,12 @@ pub(super) fn read(file: &[u8]) -> Result<Parts, KeyFileError> {
             false => KeyFileError::NotJwk,
         });
     };
-    let crv = key.string("crv")?.unwrap_or_default();
-    let algorithm = Algorithm::from_jwk_names(kty.trim(), crv.trim())?;
+    let [name, private, public] = members(kty.trim());
+    let name = key.string(name)?.unwrap_or_default();
+    let algorithm = Algorithm::from_jwk_names(kty.trim(), name.trim())?;
 
     let mut parts = Parts::new(algorithm);
-    match (algorithm.curve(), key.bytes("x")?) {
+    match (algorithm.curve(), key.bytes(public)?) {
         (None, Some(x)) => parts.add_public(&x),
         (None, None) => {}
         (Some(curve), x) => match (x, key.bytes("y")?) {
@@ -39,8 +40,8 @@ pub(super) fn read(file: &[u8]) -> Result<Parts, KeyFileError> {
             _ => return Err(KeyFileError::Malformed),
         },
     }
-    match key.bytes("d")? {
-        Some(d) => parts.set_private(&d),
+    match key.bytes(private)? {
+        Some(private) => parts.set_private(&private),
         None if parts.public.is_empty() => return Err(KeyFileError::Malformed),
         None => {}
     }
@@ -52,11 +53,7 @@ pub(super) fn write(
     algorithm: &Algorithm,
     private: Option<&[u8]>,
     public: &[u8],
-) -> Result<Zeroizing<String>, KeyFileError> {
-    let kem_id = algorithm.kem_id;
-    let (kty, crv) = algorithm
-        .jwk_names()
-        .ok_or(KeyFileError::NoEncoding { kem_id })?;
+) -> Zeroizing<String> {
     let (x, y) = match algorithm.curve() {
         Some(curve) => (public.get(1..=curve.len), public.get(1 + curve.len..)),
         None => (Some(public), None),
@@ -64,14 +61,26 @@ pub(super) fn write(
     let [d, x, y] = [private, x, y].map(|bytes| bytes.map(base64::encode::<Base64UrlUnpadded>));
     let [d, x, y] = [&d, &x, &y].map(|value| value.as_ref().map(|value| value.as_str()));
 
-    let mut pieces = Vec::from([r#"{"crv":""#, crv]);
-    for (name, value) in [("d", d), ("kty", Some(kty)), ("x", x), ("y", y)] {
+    let kty = algorithm.kty();
+    let [name, private, public] = members(kty);
+    let mut rest = [(private, d), ("kty", Some(kty)), (public, x), ("y", y)];
+    rest.sort_unstable_by_key(|(member, _)| *member);
+    let mut pieces = Vec::from([r#"{""#, name, r#"":""#, algorithm.jwk_name]);
+    for (member, value) in rest {
         if let Some(value) = value {
-            pieces.extend([r#"",""#, name, r#"":""#, value]);
+            pieces.extend([r#"",""#, member, r#"":""#, value]);
         }
     }
     pieces.push(r#""}"#);
-    Ok(Zeroizing::new(pieces.concat()))
+    Zeroizing::new(pieces.concat())
+}
+
+/// The members that hold the algorithm's name, the private key and the public key.
+fn members(kty: &str) -> [&'static str; 3] {
+    match kty {
+        KEY_PAIR => ["alg", "priv", "pub"],
+        _ => ["crv", "d", "x"],
+    }
 }
 
 /// A JSON object whose values stay in the wiped text until they are asked for.

@@ -18,7 +18,7 @@ use core::mem;
 
 use zeroize::Zeroizing;
 
-use self::algorithm::Algorithm;
+use self::algorithm::{Algorithm, Family};
 use self::parts::{Half, Parts};
 use crate::dynamic::{Kem, PrivateKey, PublicKey};
 use crate::{Error, KeyFileError};
@@ -26,7 +26,8 @@ use crate::{Error, KeyFileError};
 const MAX_FILE_LEN: usize = 1 << 20;
 
 /// Key files. Reading fails with [`Error::KeyFile`], or as the raw key inside the file would.
-/// Writing fails with [`KeyFileError::NoEncoding`] for the hybrids, and for ML-KEM as a JWK.
+/// Writing fails with [`KeyFileError::NoEncoding`] for MLKEM768-P256 and MLKEM1024-P384 as
+/// PEM or DER, and with [`Error::MismatchedKeyPair`] if `key_pair` was given a wrong public half.
 impl PrivateKey {
     /// Reads the one PKCS#8 or SEC1 private key in a PEM file, and ignores the rest of the file.
     pub fn from_pem(file: &[u8]) -> Result<Self, Error> {
@@ -48,13 +49,13 @@ impl PrivateKey {
         Ok(pem::write("PRIVATE KEY", &self.to_der()?))
     }
 
-    /// Writes unencrypted PKCS#8. An ML-KEM key is written as its seed.
+    /// Writes unencrypted PKCS#8. An ML-KEM or X-Wing key is written as its seed.
     pub fn to_der(&self) -> Result<Zeroizing<Vec<u8>>, Error> {
         let algorithm = Algorithm::from_kem_id(self.kem_id())?;
         Ok(der::write_pkcs8(
             algorithm,
             self.to_bytes().as_ref(),
-            self.public_key().as_ref(),
+            self.checked_public_key()?.as_ref(),
         )?)
     }
 
@@ -64,13 +65,14 @@ impl PrivateKey {
         Ok(jwk::write(
             algorithm,
             Some(self.to_bytes().as_ref()),
-            self.public_key().as_ref(),
-        )?)
+            self.checked_public_key()?.as_ref(),
+        ))
     }
 }
 
 /// Key files. Reading fails with [`Error::KeyFile`], or as the raw key inside the file would.
-/// Writing fails with [`KeyFileError::NoEncoding`] for the hybrids, and for ML-KEM as a JWK.
+/// Writing fails with [`KeyFileError::NoEncoding`] for MLKEM768-P256 and MLKEM1024-P384 as
+/// PEM or DER.
 impl PublicKey {
     /// Reads the one SubjectPublicKeyInfo in a PEM file, and ignores the rest of the file.
     pub fn from_pem(file: &[u8]) -> Result<Self, Error> {
@@ -87,6 +89,30 @@ impl PublicKey {
         public_key(jwk::read(bounded(file)?)?)
     }
 
+    /// Reads a point of P-256, P-384, P-521 or secp256k1 in any of SEC1's forms, the compressed one
+    /// included. [`Kem::public_key`] takes only the uncompressed form, as RFC 9180 says.
+    ///
+    /// ```
+    /// use hpke_kit::dynamic::{Kem, PublicKey};
+    ///
+    /// let p256: Kem = "P-256".parse()?;
+    /// let secret = p256.private_key(&[7; 32])?;
+    /// let point = secret.public_key().as_ref();
+    /// let compressed = [&[2 + (point[64] & 1)], &point[1..33]].concat();
+    /// assert_eq!(&PublicKey::from_sec1(p256, &compressed)?, secret.public_key());
+    /// # Ok::<(), hpke_kit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of [`Kem::public_key`], and [`KeyFileError::NoEncoding`] for any other KEM.
+    pub fn from_sec1(kem: Kem, bytes: &[u8]) -> Result<Self, Error> {
+        let kem_id = kem.id();
+        let curve = Algorithm::from_kem_id(kem_id)?.curve();
+        let curve = curve.ok_or(KeyFileError::NoEncoding { kem_id })?;
+        curve.check_compressed_len(bytes)?;
+        kem.public_key(&curve.uncompressed(bytes))
+    }
+
     /// Writes a SubjectPublicKeyInfo as PEM.
     pub fn to_pem(&self) -> Result<String, Error> {
         Ok(mem::take(&mut pem::write("PUBLIC KEY", &self.to_der()?)))
@@ -101,7 +127,7 @@ impl PublicKey {
     /// Writes a JSON Web Key, in the form that RFC 7638 hashes for a thumbprint.
     pub fn to_jwk(&self) -> Result<String, Error> {
         let algorithm = Algorithm::from_kem_id(self.kem_id())?;
-        Ok(mem::take(&mut *jwk::write(algorithm, None, self.as_ref())?))
+        Ok(mem::take(&mut *jwk::write(algorithm, None, self.as_ref())))
     }
 }
 
@@ -114,6 +140,9 @@ fn bounded(file: &[u8]) -> Result<&[u8], KeyFileError> {
 fn private_key(parts: Parts) -> Result<PrivateKey, Error> {
     let kem_id = parts.algorithm.kem_id;
     let private = parts.private.ok_or(KeyFileError::ExpectedPrivateKey)?;
+    if matches!(parts.algorithm.family, Family::MlKem) && expanded::LENS.contains(&private.len()) {
+        return Err(KeyFileError::MissingSeed.into());
+    }
     let key = Kem::from_id(kem_id)?.private_key(&private)?;
     if parts
         .public

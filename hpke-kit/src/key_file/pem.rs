@@ -18,11 +18,14 @@ const END: &str = "-----END";
 const DASHES: &str = "-----";
 /// The bytes that make a line of 64 characters.
 const BYTES_PER_LINE: usize = 48;
+const SHORTEST_KEY_LEN: usize = 32;
 
 /// Reads the `wanted` half if the file has it, and otherwise whatever best explains its absence.
 pub(super) fn read(file: &[u8], wanted: Half) -> Result<Parts, KeyFileError> {
+    let mut text = text::decode(file)?;
+    remove_escapes(&mut text);
     // With all white space gone, line ends, line widths and indentation make no difference.
-    let text = text::decode(file, |c| !c.is_whitespace() && c != '\u{200b}');
+    text.retain(|c| !c.is_whitespace() && c != '\u{200b}');
     let pieces = text.split(BEGIN).skip(1);
     let blocks: Vec<_> = pieces.clone().filter_map(Block::parse).collect();
 
@@ -39,23 +42,50 @@ pub(super) fn read(file: &[u8], wanted: Half) -> Result<Parts, KeyFileError> {
     if let Some(other_half) = blocks.iter().find(|block| block.half().is_some()) {
         return other_half.read();
     }
-    Err(
-        if blocks
-            .iter()
-            .any(|block| block.label.contains("CERTIFICATE"))
-        {
-            KeyFileError::Certificate
-        } else if ["ssh-", "ecdsa-sha2-"]
-            .iter()
-            .any(|name| text.starts_with(name))
-        {
-            KeyFileError::OpenSsh
-        } else if BEGIN.starts_with(text.as_str()) {
-            KeyFileError::Truncated
-        } else {
-            KeyFileError::NotPem
-        },
-    )
+    if blocks
+        .iter()
+        .any(|block| block.label.contains("CERTIFICATE"))
+    {
+        Err(KeyFileError::Certificate)
+    } else if ["ssh-", "ecdsa-sha2-"]
+        .iter()
+        .any(|name| text.starts_with(name))
+    {
+        Err(KeyFileError::OpenSsh)
+    } else if BEGIN.starts_with(text.as_str()) {
+        Err(KeyFileError::Truncated)
+    } else {
+        read_headless(&text, wanted)
+    }
+}
+
+/// Undoes what an environment variable or a JSON string does to PEM: `\n`, `\r` and `\t` as two
+/// characters, and a backslash before another, a slash or a line end. PEM itself has no backslash.
+fn remove_escapes(text: &mut String) {
+    let mut escaped = false;
+    text.retain(|c| {
+        let is_escape = c == '\\' || escaped && matches!(c, 'n' | 'r' | 't');
+        escaped = c == '\\';
+        !is_escape
+    });
+}
+
+/// Reads base64 that has no `BEGIN` line: a block's body, or a whole PEM file encoded once more.
+fn read_headless(text: &str, wanted: Half) -> Result<Parts, KeyFileError> {
+    let body = text.split_once(END).map_or(text, |(body, _)| body);
+    let decoded = base64::decode::<Base64Unpadded>(body.trim_matches(['"', '\'']));
+    let Some(bytes) = decoded.ok().filter(|bytes| bytes.len() >= SHORTEST_KEY_LEN) else {
+        return Err(KeyFileError::NotPem);
+    };
+    if bytes.starts_with(BEGIN.as_bytes()) {
+        return read(&bytes, wanted);
+    }
+    der::read(&bytes).map_err(|error| match error {
+        KeyFileError::NotDer | KeyFileError::Malformed | KeyFileError::Truncated => {
+            KeyFileError::NoHeader
+        }
+        other => other,
+    })
 }
 
 pub(super) fn write(label: &str, der: &[u8]) -> Zeroizing<String> {

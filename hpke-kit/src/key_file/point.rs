@@ -8,6 +8,8 @@ use alloc::vec::Vec;
 use crypto_bigint::modular::{FixedMontyForm, FixedMontyParams};
 use crypto_bigint::{Odd, U576};
 
+use crate::{Error, Field};
+
 /// The curve y² = x³ + ax + b modulo a prime p that is 3 modulo 4.
 pub(super) struct Curve {
     /// The length in bytes of a coordinate, and of a scalar.
@@ -56,6 +58,18 @@ const HYBRID_EVEN_Y: u8 = 0x06;
 const HYBRID_ODD_Y: u8 = 0x07;
 
 impl Curve {
+    /// The provider would compare a compressed point's length with the uncompressed form's.
+    pub(super) fn check_compressed_len(&self, point: &[u8]) -> Result<(), Error> {
+        match point {
+            [EVEN_Y | ODD_Y, x @ ..] if x.len() != self.len => Err(Error::Length {
+                field: Field::PublicKey,
+                expected: 1 + self.len,
+                actual: point.len(),
+            }),
+            _ => Ok(()),
+        }
+    }
+
     /// Converts a compressed or hybrid point. Anything else is left for the provider to judge.
     pub(super) fn uncompressed(&self, point: &[u8]) -> Vec<u8> {
         match point {

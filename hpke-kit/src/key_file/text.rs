@@ -4,35 +4,22 @@ use alloc::string::String;
 
 use zeroize::Zeroizing;
 
-/// The characters of `file` that `keep` accepts, without byte-order marks.
+use crate::KeyFileError;
+
+/// The text of `file`, without byte-order marks.
 ///
 /// A file is UTF-8 unless a byte-order mark says UTF-16, as Windows PowerShell's `>` writes it.
 /// Bytes that do not decode become U+FFFD, which is harmless in a comment and an error in a key.
-pub(super) fn decode(file: &[u8], keep: impl Fn(char) -> bool) -> Zeroizing<String> {
-    // Room for the worst case, since growing would leave an unwiped copy.
-    let capacity = file.len() * char::REPLACEMENT_CHARACTER.len_utf8();
-    let mut text = Zeroizing::new(String::with_capacity(capacity));
-    let mut push = |character: char| {
-        if character != '\u{feff}' && keep(character) {
-            text.push(character);
-        }
-    };
-    match file {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes).for_each(push),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes).for_each(push),
-        _ => {
-            for chunk in file.utf8_chunks() {
-                chunk.valid().chars().for_each(&mut push);
-                if !chunk.invalid().is_empty() {
-                    push(char::REPLACEMENT_CHARACTER);
-                }
-            }
-        }
-    }
-    text
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> impl Iterator<Item = char> {
-    let units = bytes.as_chunks().0.iter().copied().map(unit);
-    char::decode_utf16(units).map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER))
+pub(super) fn decode(file: &[u8]) -> Result<Zeroizing<String>, KeyFileError> {
+    let mut decoder = encoding_rs::UTF_8.new_decoder();
+    // The decoder writes only into this capacity, so it leaves no unwiped copy.
+    let capacity = decoder.max_utf8_buffer_length(file.len());
+    let mut text = Zeroizing::new(String::with_capacity(
+        capacity.ok_or(KeyFileError::TooLarge)?,
+    ));
+    // Not marked as the last input, so half a character at the end is dropped: `echo >>` adds one.
+    let _ = decoder.decode_to_string(file, &mut text, false);
+    // Files that were joined have a mark each.
+    text.retain(|character| character != '\u{feff}');
+    Ok(text)
 }

@@ -24,13 +24,23 @@ impl Key {
                 public: hex(words[3]),
             }
         };
-        let mut keys: Vec<_> = text("raw.txt").lines().map(parse).collect();
-        assert_eq!(keys.len(), 9);
+        let mut keys: Vec<_> = (text("raw.txt") + &text("raw.hybrids.txt"))
+            .lines()
+            .map(parse)
+            .collect();
+        assert_eq!(keys.len(), 12);
         keys.retain(|key| match key.name.as_str() {
             "x448" | "secp256k1" => cfg!(feature = "rustcrypto"),
-            _ => cfg!(feature = "pq") || !key.is_ml_kem(),
+            _ => cfg!(feature = "pq") || key.kem_id < 0x0040,
         });
         keys
+    }
+
+    /// Those of them that have PEM and DER files.
+    pub(crate) fn with_der() -> impl Iterator<Item = Self> {
+        Self::all()
+            .into_iter()
+            .filter(|key| !matches!(key.kem_id, 0x0050 | 0x0051))
     }
 
     pub(crate) fn named(name: &str) -> Self {
@@ -45,7 +55,7 @@ impl Key {
     }
 
     pub(crate) fn is_ml_kem(&self) -> bool {
-        self.kem_id >= 0x0040
+        (0x0040..=0x0042).contains(&self.kem_id)
     }
 
     pub(crate) fn text(&self, suffix: &str) -> String {

@@ -1,12 +1,13 @@
 //! Each format gives the bytes that OpenSSL prints, and is written as the fixtures have it.
 
-use hpke_kit::dynamic::{PrivateKey, PublicKey};
+use hpke_kit::dynamic::{Kem, PrivateKey, PublicKey};
+use hpke_kit::{Error, Field, KeyFileError};
 
 use crate::fixtures::{Key, der};
 
 #[test]
 fn reads_pem_and_der() {
-    for key in Key::all() {
+    for key in Key::with_der() {
         let (private, public): (&[&str], &[&str]) = match key.name.as_str() {
             "p256" => (
                 &[
@@ -17,6 +18,8 @@ fn reads_pem_and_der() {
                 ],
                 &["pub.pem", "compressed.pub.pem", "hybrid.pub.pem"],
             ),
+            "x25519" | "x448" => (&["pem", "java11.pem"], &["pub.pem", "java11.pub.pem"]),
+            "mlkem768" => (&["pem", "both.pem", "octets.pem", "bare.pem"], &["pub.pem"]),
             _ if key.is_weierstrass() => (&["pem", "sec1.pem"], &["pub.pem", "compressed.pub.pem"]),
             _ if key.is_ml_kem() => (&["pem", "both.pem"], &["pub.pem"]),
             _ => (&["pem"], &["pub.pem"]),
@@ -33,8 +36,8 @@ fn reads_pem_and_der() {
 }
 
 #[test]
-fn writes_pem_and_der_byte_for_byte_as_openssl_does() {
-    for key in Key::all() {
+fn writes_pem_and_der_byte_for_byte() {
+    for key in Key::with_der() {
         let pem = key.text("pem");
         let private = PrivateKey::from_pem(pem.as_bytes()).unwrap();
         assert_eq!(*private.to_pem().unwrap(), pem);
@@ -46,12 +49,15 @@ fn writes_pem_and_der_byte_for_byte_as_openssl_does() {
 
 #[test]
 fn reads_and_writes_jwk() {
-    for key in Key::all().iter().filter(|key| !key.is_ml_kem()) {
+    for key in Key::all() {
         let (private, public) = (key.text("jwk"), key.text("pub.jwk"));
         key.assert_private(PrivateKey::from_jwk(private.as_bytes()), "jwk");
         key.assert_public(PublicKey::from_jwk(public.as_bytes()), "pub.jwk");
 
-        let read = PrivateKey::from_pem(key.text("pem").as_bytes()).unwrap();
+        let read = Kem::from_id(key.kem_id)
+            .unwrap()
+            .private_key(&key.private)
+            .unwrap();
         assert_eq!(*read.to_jwk().unwrap(), private);
         assert_eq!(read.public_key().to_jwk().unwrap(), public);
     }
@@ -74,5 +80,39 @@ fn a_compressed_point_and_its_negation_differ_in_the_parity_of_y() {
         let negated = PublicKey::from_der(&negated).unwrap();
         assert_eq!(negated.as_ref()[..=x_len], key.public[..=x_len]);
         assert_ne!(negated.as_ref()[2 * x_len] & 1, key.public[2 * x_len] & 1);
+    }
+}
+
+#[test]
+fn reads_a_bare_point_in_each_of_sec1s_forms() {
+    for key in Key::all() {
+        let (kem_id, len) = (key.kem_id, key.private.len());
+        let kem = Kem::from_id(kem_id).unwrap();
+        let read = |point: &[u8]| PublicKey::from_sec1(kem, point);
+        if !key.is_weierstrass() {
+            assert_eq!(
+                read(&key.public),
+                Err(KeyFileError::NoEncoding { kem_id }.into())
+            );
+            continue;
+        }
+        let parity = key.public[2 * len] & 1;
+        let compressed = [&[2 + parity], &key.public[1..=len]].concat();
+        key.assert_public(read(&compressed), "compressed");
+        key.assert_public(read(&key.public), "uncompressed");
+        key.assert_public(read(&[&[6 + parity], &key.public[1..]].concat()), "hybrid");
+        assert!(kem.public_key(&compressed).is_err());
+
+        let short = Error::Length {
+            field: Field::PublicKey,
+            expected: len + 1,
+            actual: len,
+        };
+        assert_eq!(read(&compressed[..len]), Err(short));
+        assert_eq!(
+            read(&[vec![2], vec![0xff; len]].concat()),
+            Err(Error::InvalidPublicKey)
+        );
+        assert!(read(&[]).is_err() && read(&[0]).is_err());
     }
 }

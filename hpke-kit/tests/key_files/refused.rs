@@ -64,6 +64,16 @@ fn other_kinds_of_jwk() {
             r#"{"kty":"EC","crv":"X25519","x":"AA"}"#,
             UnsupportedAlgorithm,
         ),
+        (
+            r#"{"kty":"AKP","alg":"ML-DSA-44","pub":"AA"}"#,
+            UnsupportedAlgorithm,
+        ),
+        (
+            r#"{"kty":"AKP","alg":"X25519","pub":"AA"}"#,
+            UnsupportedAlgorithm,
+        ),
+        (r#"{"kty":"AKP","pub":"AA"}"#, Malformed),
+        (r#"{"kty":"AKP","alg":"ML-KEM-768"}"#, Malformed),
         (r#"{"kty":"EC","x":"AA","y":"AA"}"#, UnnamedCurve),
         (r#"{"kty":"EC","crv":"P-256","x":"AA"}"#, Malformed),
         (r#"{"kty":"OKP","crv":"X25519"}"#, Malformed),
@@ -169,7 +179,7 @@ fn truncation_at_every_byte() {
 
 #[test]
 fn halves_that_do_not_match() {
-    for key in Key::all().iter().filter(|key| !key.is_ml_kem()) {
+    for key in Key::all() {
         let mut other = key.private.clone();
         other[9] ^= 1;
         let jwk = key
@@ -254,17 +264,45 @@ fn a_change_to_any_part_of_an_expanded_ml_kem_key() {
 #[cfg(feature = "pq")]
 #[test]
 fn keys_with_no_settled_encoding() {
-    for kem_id in [0x0050, 0x0051, 0x647a] {
+    for kem_id in [0x0050, 0x0051] {
         let suite = hpke_kit::dynamic::Suite::from_ids(kem_id, 0x0001, 0x0001).unwrap();
         let key = suite.private_key(&[7; 32]).unwrap();
         assert_refused(key.to_pem(), NoEncoding { kem_id });
         assert_refused(key.to_der(), NoEncoding { kem_id });
-        assert_refused(key.to_jwk(), NoEncoding { kem_id });
         assert_refused(key.public_key().to_pem(), NoEncoding { kem_id });
     }
-    let key = PrivateKey::from_pem(&bytes("mlkem768.pem")).unwrap();
-    assert_refused(key.to_jwk(), NoEncoding { kem_id: 0x0041 });
-    assert_refused(key.public_key().to_jwk(), NoEncoding { kem_id: 0x0041 });
+}
+
+#[cfg(feature = "pq")]
+#[test]
+fn an_expanded_ml_kem_key_where_the_seed_belongs() {
+    let key = Key::named("mlkem768");
+    let both = key.der("both.pem");
+    let expanded = &both[both.len() - 2400..];
+    let bare = crate::fixtures::hex("30820974020100300b060960864801650304040204820960");
+    assert_refused(
+        PrivateKey::from_der(&[&bare, expanded].concat()),
+        MissingSeed,
+    );
+    let jwk = key
+        .text("jwk")
+        .replace(&base64url(&key.private), &base64url(expanded));
+    assert_refused(PrivateKey::from_jwk(jwk.as_bytes()), MissingSeed);
+}
+
+#[test]
+fn base64_that_is_no_whole_key_file() {
+    let pem = text("p256.pem");
+    let raw = format!("{}=", "A".repeat(43));
+    for file in [&raw, pem.lines().nth(1).unwrap()] {
+        assert_refused(PrivateKey::from_pem(file.as_bytes()), NoHeader);
+    }
+    assert_refused(PrivateKey::from_pem(b"none"), NotPem);
+    let rsa = text("refused/rsa.pem");
+    assert_refused(
+        PrivateKey::from_pem(rsa.split_once('\n').unwrap().1.as_bytes()),
+        Rsa,
+    );
 }
 
 #[test]
@@ -307,5 +345,25 @@ fn no_flipped_bit_turns_a_key_with_both_halves_into_another() {
                 key.assert_private(Ok(read), &format!("bit {bit}"));
             }
         }
+    }
+}
+
+#[test]
+fn a_key_that_was_given_a_wrong_public_half_is_not_written() {
+    for key in Key::all().iter().filter(|key| key.kem_id < 0x0040) {
+        let suite = hpke_kit::dynamic::Suite::from_ids(key.kem_id, 1, 1).unwrap();
+        let right = suite.key_pair(&key.private, &key.public).unwrap();
+        assert_eq!(*right.to_pem().unwrap(), key.text("pem"));
+
+        let other = suite.derive_key(&[1; 66]).unwrap();
+        let wrong = suite
+            .key_pair(&key.private, other.public_key().as_ref())
+            .unwrap();
+        let errors = [
+            wrong.to_pem().err(),
+            wrong.to_der().err(),
+            wrong.to_jwk().err(),
+        ];
+        assert_eq!(errors, [Some(Error::MismatchedKeyPair); 3]);
     }
 }

@@ -1,5 +1,6 @@
 //! A file as people and their tools really save it gives the same key.
 
+use base64ct::{Base64, Encoding};
 use hpke_kit::dynamic::{PrivateKey, PublicKey};
 
 use crate::fixtures::{Key, base64url, hex, text, tlv, x25519_pkcs8_v2};
@@ -18,6 +19,14 @@ fn resaved(file: &str) -> Vec<(&'static str, Vec<u8>)> {
         (
             "UTF-16BE",
             marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        ),
+        (
+            "UTF-16LE and a stray byte",
+            marked
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .chain([b'\n'])
+                .collect(),
         ),
         (
             "stray spaces",
@@ -50,6 +59,23 @@ fn resaved_pem(pem: &str) -> Vec<(&'static str, Vec<u8>)> {
     let certificate = text("refused/certificate.pem");
     let mut files = resaved(pem);
     files.extend([
+        (
+            "escaped line ends",
+            format!("KEY=\"{}\"", pem.replace('\n', r"\n")).into(),
+        ),
+        (
+            "escaped CRLF and slashes",
+            pem.replace('\n', r"\r\n").replace('/', r"\/").into(),
+        ),
+        ("escaped twice", pem.replace('\n', r"\\n").into()),
+        ("continued lines", pem.replace('\n', " \\\n").into()),
+        ("no header", format!("{body}\n").into()),
+        ("no header, in quotes", format!("'{body}'").into()),
+        ("no first line", lines[1..].join("\r\n").into()),
+        (
+            "base64 of the file",
+            Base64::encode_string(pem.as_bytes()).into(),
+        ),
         ("width 1", wrapped(1)),
         ("width 76", wrapped(76)),
         ("unwrapped", wrapped(usize::MAX)),
@@ -86,7 +112,7 @@ fn resaved_jwk(jwk: &str) -> Vec<(&'static str, Vec<u8>)> {
             .join("\"")
             .into()
     };
-    let extra = r#"{"kid":"clé","key_ops":["deriveBits"],"ext":true,"n":{"d":1},"alg":null,"#;
+    let extra = r#"{"kid":"clé","key_ops":["deriveBits"],"ext":true,"n":{"d":1},"use":null,"#;
     let mut files = resaved(&(jwk.replace(',', ",\n") + "\n"));
     files.extend([
         ("extra members", jwk.replace('{', extra).into()),
@@ -100,7 +126,7 @@ fn resaved_jwk(jwk: &str) -> Vec<(&'static str, Vec<u8>)> {
 
 #[test]
 fn pem() {
-    for key in Key::all() {
+    for key in Key::with_der() {
         for (case, file) in resaved_pem(&key.text("pem")) {
             key.assert_private(PrivateKey::from_pem(&file), case);
         }
@@ -112,7 +138,7 @@ fn pem() {
 
 #[test]
 fn jwk() {
-    for key in Key::all().iter().filter(|key| !key.is_ml_kem()) {
+    for key in Key::all() {
         for (case, file) in resaved_jwk(&key.text("jwk")) {
             key.assert_private(PrivateKey::from_jwk(&file), case);
         }
@@ -180,5 +206,33 @@ fn numbers_that_lost_a_leading_zero_or_gained_a_sign_byte() {
             &[&hex("020101"), &scalar, &hex("a00706052b81040023"), &public],
         );
         key.assert_private(PrivateKey::from_der(&sec1), "SEC1");
+    }
+}
+
+#[cfg(feature = "pq")]
+#[test]
+fn other_spellings_of_a_jwks_algorithm() {
+    let key = Key::named("mlkem768");
+    for alg in ["MLKEM768", "MLKEM768+A192KW", "ML-KEM-768+A192KW"] {
+        let jwk = key.text("jwk").replace("ML-KEM-768", alg);
+        key.assert_private(PrivateKey::from_jwk(jwk.as_bytes()), alg);
+    }
+}
+
+#[test]
+fn a_bare_key_that_starts_as_asn1_would() {
+    let mut forms = vec![("x25519", "java11.pem")];
+    if cfg!(feature = "pq") {
+        forms.extend([("mlkem768", "bare.pem"), ("xwing", "pem")]);
+    }
+    for (name, form) in forms {
+        let key = Key::named(name);
+        let mut file = key.der(form);
+        let start = file.len() - key.private.len();
+        file[start..start + 2].copy_from_slice(&[0x04, key.private.len() as u8 - 2]);
+        assert_eq!(
+            *PrivateKey::from_der(&file).unwrap().to_bytes(),
+            file[start..]
+        );
     }
 }

@@ -87,7 +87,7 @@ pub(super) fn wasm() -> Result<()> {
     // Which of getrandom's backends to use on the web is for the application to say.
     for features in [
         "",
-        "hpke-kit/key-files,hpke-kit/libcrux,hpke-kit/rand-core,hpke-kit/simd",
+        "hpke-kit/key-files,hpke-kit/libcrux,hpke-kit/rand-core,hpke-kit/serde,hpke-kit/simd",
     ] {
         let mut tree =
             toolchain.cargo(&format!("tree --edges normal --prefix none {selection}"))?;
