@@ -9,6 +9,7 @@ mod misuse;
 mod primitives;
 mod runtime_suites;
 mod secrecy;
+mod serialization;
 mod simd;
 mod support;
 mod threads;

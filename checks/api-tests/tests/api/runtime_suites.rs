@@ -46,6 +46,65 @@ fn predicates_single_out_the_right_algorithms() {
 }
 
 #[test]
+fn the_standards_names_and_ids_parse() {
+    let id = |name: &str| name.parse().map(Kem::id);
+    for (name, expected) in [
+        ("DHKEM(P-256, HKDF-SHA256)", 0x10),
+        ("dhkem(p-384,hkdf-sha384)", 0x11),
+        ("DHKEM_P521_HKDF_SHA512", 0x12),
+        ("DHKEM(secp256k1, HKDF-SHA256)", 0x16),
+        ("DHKEM(X25519, HKDF-SHA256)", 0x20),
+        ("DHKEM(X448, HKDF-SHA512)", 0x21),
+        ("mlkem768-x25519", 0x647a),
+        (" 0x0020\n", 0x20),
+        ("0X647A", 0x647a),
+        ("32", 0x20),
+    ] {
+        assert_eq!(id(name), Ok(expected), "{name}");
+    }
+    let kind = AlgorithmKind::Kem;
+    // TLS's X25519MLKEM768 is another construction, and 0016 could be P-256 or secp256k1.
+    for name in [
+        "DHKEM(X25519, HKDF-SHA512)",
+        "X25519MLKEM768",
+        "0016",
+        "0x",
+        "0x+20",
+        "0x10020",
+    ] {
+        assert_eq!(id(name), Err(Error::UnknownName { kind }), "{name}");
+    }
+    assert_eq!(id("0x004d"), Err(Error::UnknownId { kind, id: 0x4d }));
+
+    for names in [
+        "DHKEM(X25519, HKDF-SHA256), HKDF-SHA256, Export-Only AEAD",
+        "DHKEM(X25519, HKDF-SHA256)/1/0xFFFF",
+    ] {
+        assert_eq!(names.parse(), Suite::from_ids(0x20, 1, 0xffff));
+    }
+}
+
+#[test]
+fn an_unknown_names_error_lists_the_known_ones() {
+    fn check<T: std::str::FromStr<Err = Error>>(names: impl Iterator<Item = &'static str>) {
+        let message = "?".parse::<T>().err().unwrap().to_string();
+        let (_, list) = message.split_once("; give ").unwrap();
+        let listed: Vec<_> = list
+            .split(", ")
+            .take_while(|name| !name.contains(' '))
+            .collect();
+        assert!(
+            listed.iter().all(|name| name.parse::<T>().is_ok()),
+            "{message}"
+        );
+        names.for_each(|name| assert!(listed.contains(&name), "{name}: {message}"));
+    }
+    check::<Kem>(Kem::enabled().map(Kem::name));
+    check::<Kdf>(Kdf::enabled().map(Kdf::name));
+    check::<Aead>(Aead::enabled().map(Aead::name));
+}
+
+#[test]
 fn names_forgive_case_and_separators_only() {
     assert_eq!(
         "xwing / hkdf_sha256 / chacha20-poly1305".parse(),
