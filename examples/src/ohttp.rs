@@ -16,27 +16,54 @@ pub struct Client {
 }
 
 impl Client {
-    /// Reads a key configuration, and takes the first of its suites that this build can use.
+    /// Reads an `application/ohttp-keys` body, and takes the first key configuration that this
+    /// build can use. As the RFC requires, one that is wrongly encoded spoils them all.
+    pub fn from_ohttp_keys(mut body: &[u8]) -> Result<Self> {
+        let mut first = None;
+        while !body.is_empty() {
+            let short = "the list of key configurations is truncated, or lacks their lengths";
+            let (len, rest) = body.split_first_chunk().context(short)?;
+            let (key_config, rest) = rest
+                .split_at_checked(u16::from_be_bytes(*len).into())
+                .context(short)?;
+            first = first.or(Self::if_usable(key_config)?);
+            body = rest;
+        }
+        first.context("no key configuration has a KEM and a suite that this build can use")
+    }
+
+    /// Reads one key configuration, with no length before it, and takes the first of its suites
+    /// that this build can use.
     pub fn new(key_config: &[u8]) -> Result<Self> {
+        Self::if_usable(key_config)?
+            .context("the key configuration has no KEM and suite that this build can use")
+    }
+
+    fn if_usable(key_config: &[u8]) -> Result<Option<Self>> {
         let short = "the key configuration is truncated";
         let (&[key_id, high, low], rest) = key_config.split_first_chunk().context(short)?;
-        let kem = Kem::from_id(u16::from_be_bytes([high, low]))?;
+        // Without the KEM, not even the length of its key is known.
+        let Ok(kem) = Kem::from_id(u16::from_be_bytes([high, low])) else {
+            return Ok(None);
+        };
         let (key, rest) = rest.split_at_checked(kem.public_key_len()).context(short)?;
         let (len, list) = rest.split_first_chunk().context(short)?;
         let (pairs, odd) = list.as_chunks();
         ensure!(
-            list.len() == usize::from(u16::from_be_bytes(*len)) && odd.is_empty(),
+            list.len() == usize::from(u16::from_be_bytes(*len))
+                && odd.is_empty()
+                && !pairs.is_empty(),
             "the key configuration's list of suites has the wrong length"
         );
+        let key = kem.public_key(key)?;
         let suite = pairs
             .iter()
             .map(|&[a, b, c, d]| (u16::from_be_bytes([a, b]), u16::from_be_bytes([c, d])))
             .filter_map(|(kdf, aead)| Suite::from_ids(kem.id(), kdf, aead).ok())
-            .find(|&suite| can_respond(suite))
-            .context("the key configuration has no usable suite")?;
+            .find(|&suite| can_respond(suite));
+        let Some(suite) = suite else { return Ok(None) };
         let (header, hpke) = bind(key_id, suite)?;
-        let key = suite.public_key(key)?;
-        Ok(Self { header, hpke, key })
+        Ok(Some(Self { header, hpke, key }))
     }
 
     /// The encapsulated request, and what opens its response.
@@ -76,7 +103,13 @@ impl Gateway {
         })
     }
 
-    /// The key configuration to publish.
+    /// The `application/ohttp-keys` body to publish. Those of several gateways may be joined.
+    pub fn ohttp_keys(&self) -> Result<Vec<u8>> {
+        let config = self.key_config()?;
+        Ok([&u16::try_from(config.len())?.to_be_bytes(), &config[..]].concat())
+    }
+
+    /// The key configuration, with no length before it.
     pub fn key_config(&self) -> Result<Vec<u8>> {
         let mut config = vec![self.key_id];
         config.extend(self.key.kem_id().to_be_bytes());
@@ -88,17 +121,51 @@ impl Gateway {
 
     /// The request inside `message`, and what seals its response.
     pub fn open_request(&self, message: &[u8]) -> Result<(Vec<u8>, ResponseKey)> {
+        self.open_requests(&[message]).remove(0)
+    }
+
+    /// [`open_request`](Self::open_request) for each of `messages`, in order. Those of one suite
+    /// are decapsulated as a batch, and a bad one fails alone.
+    pub fn open_requests(
+        &self,
+        messages: &[impl AsRef<[u8]>],
+    ) -> Vec<Result<(Vec<u8>, ResponseKey)>> {
+        let mut results = Vec::with_capacity(messages.len());
+        let mut batches = vec![Vec::new(); self.offers.len()];
+        for (index, message) in messages.iter().enumerate() {
+            match self.split(message.as_ref()) {
+                Ok((offer, enc, ciphertext)) => batches[offer].push((index, enc, ciphertext)),
+                Err(error) => results.push((index, Err(error))),
+            }
+        }
+        for ((_, hpke), batch) in self.offers.iter().zip(batches) {
+            let receivers = hpke.receiver_batch(&self.key, batch.iter().map(|(_, enc, _)| enc));
+            for ((index, enc, ciphertext), receiver) in batch.into_iter().zip(receivers) {
+                let open = || {
+                    let mut receiver = receiver?;
+                    let request = receiver.open(b"", ciphertext)?;
+                    let export = |label: &[u8], out: &mut [u8]| receiver.export(label, out);
+                    Ok((request, ResponseKey::new(hpke.suite(), enc, export)?))
+                };
+                results.push((index, open()));
+            }
+        }
+        results.sort_by_key(|(index, _)| *index);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    /// Which offer `message` takes up, its `enc` and its ciphertext.
+    fn split<'m>(&self, message: &'m [u8]) -> Result<(usize, &'m [u8], &'m [u8])> {
         let short = "the request is truncated";
         let (header, rest) = message.split_first_chunk().context(short)?;
-        let offer = self.offers.iter().find(|(offered, _)| offered == header);
-        let (_, hpke) = offer.context("the request names a key or a suite that is not offered")?;
-        let (enc, ciphertext) = rest
-            .split_at_checked(hpke.suite().enc_len())
-            .context(short)?;
-        let mut receiver = hpke.receiver(&self.key, enc)?;
-        let request = receiver.open(b"", ciphertext)?;
-        let export = |label: &[u8], out: &mut [u8]| receiver.export(label, out);
-        Ok((request, ResponseKey::new(hpke.suite(), enc, export)?))
+        let offer = self
+            .offers
+            .iter()
+            .position(|(offered, _)| offered == header);
+        let offer = offer.context("the request names a key or a suite that is not offered")?;
+        let enc_len = self.offers[offer].1.suite().enc_len();
+        let (enc, ciphertext) = rest.split_at_checked(enc_len).context(short)?;
+        Ok((offer, enc, ciphertext))
     }
 }
 
@@ -144,9 +211,8 @@ impl ResponseKey {
             response_nonce.len() == secret_len(self.suite),
             "the response nonce has the wrong length"
         );
-        let ciphertext = self.with_key(response_nonce, |key, nonce| {
-            self.suite.aead_seal(key, nonce, b"", response)
-        })?;
+        let mut sender = self.context(response_nonce, Suite::aead_sender)?;
+        let ciphertext = sender.seal(b"", response)?;
         Ok([response_nonce, &ciphertext].concat())
     }
 
@@ -154,23 +220,23 @@ impl ResponseKey {
     pub fn open(&self, message: &[u8]) -> Result<Vec<u8>> {
         let halves = message.split_at_checked(secret_len(self.suite));
         let (response_nonce, ciphertext) = halves.context("the response is truncated")?;
-        Ok(self.with_key(response_nonce, |key, nonce| {
-            self.suite.aead_open(key, nonce, b"", ciphertext)
-        })?)
+        let mut receiver = self.context(response_nonce, Suite::aead_receiver)?;
+        Ok(receiver.open(b"", ciphertext)?)
     }
 
-    fn with_key(
+    /// What `new` makes of the response's key and nonce.
+    fn context<C>(
         &self,
         response_nonce: &[u8],
-        aead: impl FnOnce(&[u8], &[u8]) -> Result<Vec<u8>, Error>,
-    ) -> Result<Vec<u8>, Error> {
+        new: fn(Suite, &[u8], &[u8]) -> Result<C, Error>,
+    ) -> Result<C, Error> {
         let suite = self.suite;
         let mut key = SecretBytes::zeroed(suite.key_len());
         let mut nonce = SecretBytes::zeroed(suite.nonce_len());
         let prk = suite.extract(&[&self.enc, response_nonce].concat(), self.secret())?;
         suite.expand(&prk, b"key", key.as_mut())?;
         suite.expand(&prk, b"nonce", nonce.as_mut())?;
-        aead(&key, &nonce)
+        new(suite, &key, &nonce)
     }
 }
 

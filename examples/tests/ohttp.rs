@@ -46,7 +46,8 @@ fn our_client_talks_to_their_gateway() -> Result<()> {
     for (kem, aead) in shared_suites() {
         let offer = vec![SymmetricSuite::new(Kdf::HkdfSha256, aead)];
         let server = Server::new(KeyConfig::new(9, kem, offer)?)?;
-        let (sent, key) = Client::new(&server.config().encode()?)?.seal_request(b"request")?;
+        let body = KeyConfig::encode_list(&[server.config()])?;
+        let (sent, key) = Client::from_ohttp_keys(&body)?.seal_request(b"request")?;
         let (request, responder) = server.decapsulate(&sent)?;
         assert_eq!(request, b"request");
         assert_eq!(key.open(&responder.encapsulate(b"response")?)?, b"response");
@@ -58,7 +59,7 @@ fn our_client_talks_to_their_gateway() -> Result<()> {
 fn their_client_talks_to_our_gateway() -> Result<()> {
     for (kem, aead) in shared_suites() {
         let gateway = gateway(kem, aead)?;
-        let client = ClientRequest::from_encoded_config(&gateway.key_config()?)?;
+        let client = ClientRequest::from_encoded_config_list(&gateway.ohttp_keys()?)?;
         let (sent, waiting) = client.encapsulate(b"request")?;
         let (request, key) = gateway.open_request(&sent)?;
         assert_eq!(request, b"request");
@@ -112,5 +113,58 @@ fn a_client_passes_over_suites_that_it_cannot_use() -> Result<()> {
     let config = [head, &[0, 16], &unknown, &shake, &export_only, &usable].concat();
     let (sent, _) = Client::new(&config)?.seal_request(b"request")?;
     assert_eq!(gateway.open_request(&sent)?.0, b"request");
+    Ok(())
+}
+
+#[test]
+fn a_client_takes_the_first_usable_key_of_a_well_formed_list() -> Result<()> {
+    let first = gateway(Kem::P256Sha256, Aead::Aes128Gcm)?;
+    let second = gateway(Kem::X25519Sha256, Aead::Aes128Gcm)?.ohttp_keys()?;
+    let unknown_kem = [0, 9, 1, 0x12, 0x34, 7, 7, 7, 7, 7, 7];
+    let unknown_kdf = [&second[..second.len() - 4], &[9, 9, 0, 1]].concat();
+    let unusable = [&unknown_kem[..], &unknown_kdf].concat();
+    let usable = [&unusable[..], &first.ohttp_keys()?].concat();
+    let body = [&usable[..], &second].concat();
+
+    let (sent, _) = Client::from_ohttp_keys(&body)?.seal_request(b"request")?;
+    assert_eq!(first.open_request(&sent)?.0, b"request");
+
+    let error = |body: &[u8]| Client::from_ohttp_keys(body).unwrap_err().to_string();
+    assert!(error(&unusable).contains("no key configuration"));
+    assert!(error(&[]).contains("no key configuration"));
+    assert!(error(&first.key_config()?).contains("lacks their lengths"));
+    for len in usable.len() + 1..body.len() {
+        assert!(error(&body[..len]).contains("truncated"), "{len}");
+    }
+    let no_key = [&usable[..], &[0, 3, 1, 0, 0x20]].concat();
+    assert!(error(&no_key).contains("truncated"));
+    Ok(())
+}
+
+#[test]
+fn a_batch_keeps_its_order_and_a_bad_request_fails_alone() -> Result<()> {
+    let suites = [Suite::from_ids(0x20, 1, 1)?, Suite::from_ids(0x20, 1, 3)?];
+    let gateway_of = |suites: &[Suite]| Gateway::new(1, suites[0].derive_key(&[7; 32])?, suites);
+    let (mut sent, mut keys) = (Vec::new(), Vec::new());
+    for index in 0..20 {
+        let client = Client::from_ohttp_keys(&gateway_of(&[suites[index % 2]])?.ohttp_keys()?)?;
+        let (message, key) = client.seal_request(&[index as u8])?;
+        sent.push(message);
+        keys.push(key);
+    }
+    sent[3].truncate(20);
+    sent[4][0] = 2;
+    sent[5][7..39].fill(0);
+    sent[6][40] ^= 1;
+
+    let results = gateway_of(&suites)?.open_requests(&sent);
+    assert_eq!(results.len(), 20);
+    for (index, (result, key)) in results.into_iter().zip(keys).enumerate() {
+        assert_eq!(result.is_err(), (3..=6).contains(&index), "{index}");
+        if let Ok((request, responder)) = result {
+            assert_eq!(request, [index as u8]);
+            assert_eq!(key.open(&responder.seal(b"response")?)?, b"response");
+        }
+    }
     Ok(())
 }
