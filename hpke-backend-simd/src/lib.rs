@@ -16,9 +16,13 @@ mod arch;
 mod keccak;
 #[cfg(any(feature = "pq", test))]
 mod ml_kem;
+mod p256;
 mod path;
 mod provider;
+mod radix52;
+mod safegcd;
 mod x25519;
+mod x448;
 
 #[cfg(all(any(feature = "pq", test), target_arch = "x86_64"))]
 #[doc(hidden)]

@@ -55,7 +55,7 @@ first_of!([X25519] in LanesUnlessFips:
     feature = "ring" => Ring,
 );
 
-first_of!([P256] in Plain:
+first_of!([P256] in LanesUnlessFips:
     feature = "aws-lc" => AwsLc,
     all(feature = "ring", feature = "rustcrypto") => RingAndRustCrypto,
     feature = "rustcrypto" => RustCrypto,
@@ -80,7 +80,7 @@ first_of!([Secp256k1] in Plain:
     feature = "aws-lc" => AwsLc,
 );
 
-first_of!([X448] in Plain:
+first_of!([X448] in Lanes:
     feature = "rustcrypto" => RustCrypto,
 );
 

@@ -1,6 +1,8 @@
 //! Each `simd` kernel, on each path that the CPU has, against an independent library.
 
+mod p256;
 mod x25519;
+mod x448;
 
 use hpke_backend_simd::switches::{Feature, set_enabled};
 
@@ -15,6 +17,8 @@ struct Primitive {
 const PRIMITIVES: &[Primitive] = &[
     // One line each.
     x25519::PRIMITIVE,
+    p256::PRIMITIVE,
+    x448::PRIMITIVE,
 ];
 
 /// The features to hide, so that the paths below the CPU's best run too.

@@ -63,6 +63,10 @@ impl Lanes for Emulated {
         Self::each(|i| self.0[i].wrapping_sub(other.0[i]))
     }
 
+    fn wrapping_shl(self, bits: u32) -> Self {
+        Self::each(|i| self.0[i] << bits)
+    }
+
     fn or(self, other: Self) -> Self {
         Self::each(|i| self.0[i] | other.0[i])
     }

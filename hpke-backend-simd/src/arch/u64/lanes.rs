@@ -47,6 +47,11 @@ pub(crate) trait Lanes: Copy {
     }
 
     #[inline(always)]
+    fn wrapping_shl(self, bits: u32) -> Self {
+        self.shl(bits)
+    }
+
+    #[inline(always)]
     fn low_bits(self, bits: u32) -> Self {
         self.and(Self::splat((1 << bits) - 1))
     }

@@ -1,17 +1,22 @@
 //! One file for each primitive. A case's name starts with its primitive's, for the filter.
 
+mod dh;
 mod keccak;
 #[cfg(target_arch = "x86_64")]
 mod ml_kem;
+mod p256;
 mod x25519;
+mod x448;
 
 use crate::case::Cases;
 
 pub(crate) fn all() -> Cases {
     let mut cases = Cases::default();
+    p256::add(&mut cases);
     x25519::add(&mut cases);
     keccak::add(&mut cases);
     #[cfg(target_arch = "x86_64")]
     ml_kem::add(&mut cases);
+    x448::add(&mut cases);
     cases
 }

@@ -72,7 +72,21 @@ pub(crate) fn check_the_tracer() -> bool {
         catches(
             "a load mask on a blend",
             Needs::Avx512,
-            plant!("kmovw k7, eax", "vpblendmq zmm0 {{k7}}, zmm1, [rsi]"),
+            plant!(
+                "shl eax, 7",
+                "kmovw k7, eax",
+                "vpblendmq zmm0 {{k7}}, zmm1, [rsi]"
+            ),
+            is_mask,
+        ),
+        catches(
+            "a load mask on the last of 64 bytes",
+            Needs::Avx512,
+            plant!(
+                "shl rax, 63",
+                "kmovq k1, rax",
+                "vmovdqu8 zmm0 {{k1}}, [rsi]"
+            ),
             is_mask,
         ),
         catches(

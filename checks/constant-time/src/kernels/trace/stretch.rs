@@ -242,15 +242,12 @@ fn accesses(instruction: &Instruction, info: &InstructionInfo) -> Vec<UsedMemory
     accesses
 }
 
-/// At least as many bits as the instruction reads of its mask.
+/// At least as many bits as the access has elements. Compilers leave anything in the higher ones.
 fn mask_bits(instruction: &Instruction) -> u32 {
-    use Mnemonic::{Vmovdqa32, Vmovdqa64, Vmovdqu8, Vmovdqu16, Vmovdqu32, Vmovdqu64};
-    match instruction.mnemonic() {
-        Vmovdqa32 | Vmovdqa64 | Vmovdqu8 | Vmovdqu16 | Vmovdqu32 | Vmovdqu64 => {
-            instruction.memory_size().element_count() as u32
-        }
-        _ => u64::BITS,
-    }
+    let memory = instruction.memory_size();
+    let registers = (0..instruction.op_count()).map(|op| instruction.op_register(op).size());
+    let widest = registers.fold(memory.size(), usize::max);
+    (widest / memory.element_size().max(1)).clamp(1, 64) as u32
 }
 
 /// The register that `instruction` moves by a constant, and by how much.

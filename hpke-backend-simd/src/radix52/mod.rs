@@ -1,0 +1,368 @@
+//! Arithmetic modulo a prime p in limbs of 52 bits, one element per lane: P-256's and X448's.
+//!
+//! Values are in Montgomery form, as multiples of R = 2^(52 N). Two types keep the bounds, so that no
+//! formula needs an analysis of its own: an [`Element`] can be multiplied, and a [`Sum`] can be
+//! added and subtracted.
+
+mod inversion;
+mod limbs;
+#[cfg(test)]
+pub(crate) mod tests;
+
+use core::marker::PhantomData;
+
+pub(crate) use limbs::{gather, repack, scatter};
+
+use crate::arch::{Mul52, Wide};
+
+pub(crate) const LIMB_BITS: u32 = 52;
+
+/// Eight lanes that multiply 52 bits.
+pub(crate) trait Vector: Mul52 + Wide {}
+
+impl<L: Mul52 + Wide> Vector for L {}
+
+/// A prime that is less than 2^-30 of itself below a power of two, with R at least 16 p.
+pub(crate) trait Prime<const N: usize>: Copy {
+    const LIMBS: [u64; N];
+    /// The bits of p's last limb.
+    const TOP_BITS: u32 = Self::LIMBS[N - 1].ilog2() + 1;
+    const R: [u64; N] = limbs::times_r(limbs::small(1), Self::LIMBS);
+    const R_SQUARED: [u64; N] = limbs::times_r(Self::R, Self::LIMBS);
+
+    /// Adds the multiple of p, below R p, that leaves the quotient by R in the upper `N` columns.
+    fn divide_by_r<L: Vector>(columns: &mut [L]);
+    /// Adds `count` times the distance from p to that power of two. `count` is small and signed.
+    fn add_distance<L: Vector>(limbs: &mut [L; N], count: L);
+    /// The inverse of an integer below p, or zero for zero.
+    fn invert(limbs: [u64; N]) -> [u64; N];
+}
+
+/// Limbs below 2^52, and a value below 2.1 p.
+#[derive(Clone, Copy)]
+pub(crate) struct Element<L, P, const N: usize>([L; N], PhantomData<P>);
+
+/// Up to 32 products or elements, added or subtracted, in signed limbs with no carries done. A
+/// product's limbs are below 2^57 in size, and its value below (2.1^2 / 16 + 1) p.
+#[derive(Clone, Copy)]
+pub(crate) struct Sum<L, P, const N: usize>([L; N], PhantomData<P>);
+
+/// Evaluates `$limb` for each `$i`. A closure would be compiled without the target features.
+macro_rules! each_limb {
+    (|$i:ident| $limb:expr) => {{
+        let mut limbs = [L::splat(0); N];
+        #[allow(clippy::needless_range_loop, reason = "`$limb` indexes others")]
+        for $i in 0..N {
+            limbs[$i] = $limb;
+        }
+        limbs
+    }};
+}
+
+/// `for $i in 0..N`, for a loop that is too long for the optimizer to unroll by itself. Rolled, it
+/// would keep the columns in memory.
+macro_rules! unrolled {
+    (|$i:ident| $body:block) => {
+        const { assert!(N <= 9) };
+        unrolled!(|$i| $body 0 1 2 3 4 5 6 7 8);
+    };
+    (|$i:ident| $body:block $($value:literal)+) => {$(
+        let $i = $value;
+        if $i < N $body
+    )+};
+}
+
+impl<L: Vector, P: Prime<N>, const N: usize> Element<L, P, N> {
+    /// Takes limbs that are already in Montgomery form, and within the bounds.
+    #[inline(always)]
+    pub(crate) fn from_limbs(limbs: [L; N]) -> Self {
+        Self(limbs, PhantomData)
+    }
+
+    #[inline(always)]
+    fn splat(limbs: [u64; N]) -> Self {
+        Self::from_limbs(each_limb!(|i| L::splat(limbs[i])))
+    }
+
+    #[inline(always)]
+    pub(crate) fn zero() -> Self {
+        Self::splat([0; N])
+    }
+
+    #[inline(always)]
+    pub(crate) fn one() -> Self {
+        Self::splat(P::R)
+    }
+
+    /// Takes an integer below 2 p for each lane, limb by limb.
+    #[inline(always)]
+    pub(crate) fn from_integers(limbs: &[[u64; 8]; N]) -> Self {
+        Self::from_limbs(each_limb!(|i| L::load(&limbs[i]))).mul(&Self::splat(P::R_SQUARED))
+    }
+
+    /// Takes one integer below 2 p for all lanes.
+    #[inline(always)]
+    pub(crate) fn from_integer(limbs: [u64; N]) -> Self {
+        Self::splat(limbs).mul(&Self::splat(P::R_SQUARED))
+    }
+
+    /// Each lane's integer below p, limb by limb.
+    #[inline(always)]
+    pub(crate) fn to_integers(self) -> [[u64; 8]; N] {
+        self.mul(&Self::splat(limbs::small(1))).least().stored()
+    }
+
+    /// The same in Montgomery form, as [`from_limbs`](Self::from_limbs) takes it.
+    #[inline(always)]
+    pub(crate) fn to_limbs(self) -> [[u64; 8]; N] {
+        self.mul(&Self::one()).least().stored()
+    }
+
+    #[inline(always)]
+    fn stored(self) -> [[u64; 8]; N] {
+        let mut limbs = [[0; 8]; N];
+        for (limb, values) in self.0.into_iter().zip(&mut limbs) {
+            limb.store(values);
+        }
+        limbs
+    }
+
+    /// Takes a value below 2 p to one below p.
+    #[inline(always)]
+    fn least(self) -> Self {
+        let less = self.sum().sub(Self::splat(P::LIMBS)).carried();
+        let is_negative = L::splat(i64::MAX as u64).less(less.0[N - 1]);
+        Self::blend(is_negative, &less, &self)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_zero(&self) -> L::Mask {
+        let mut bits = L::splat(0);
+        for limb in self.mul(&Self::splat(limbs::small(1))).least().0 {
+            bits = bits.or(limb);
+        }
+        bits.equals(L::splat(0))
+    }
+
+    #[inline(always)]
+    pub(crate) fn sum(self) -> Sum<L, P, N> {
+        Sum(self.0, PhantomData)
+    }
+
+    /// The negative, in the lanes of `mask`.
+    #[inline(always)]
+    pub(crate) fn negated_in(&self, mask: L::Mask) -> Self {
+        Self::blend(mask, self, &Self::zero().sum().sub(*self).reduce())
+    }
+
+    #[inline(always)]
+    pub(crate) fn blend(mask: L::Mask, if_clear: &Self, if_set: &Self) -> Self {
+        Self::from_limbs(each_limb!(|i| L::blend(mask, if_clear.0[i], if_set.0[i])))
+    }
+
+    /// For a public mask, with lane 0 in its lowest bit.
+    #[inline(always)]
+    pub(crate) fn blend_lanes(mask: u8, if_clear: &Self, if_set: &Self) -> Self {
+        let (a, b) = (&if_clear.0, &if_set.0);
+        Self::from_limbs(each_limb!(|i| L::blend_lanes(mask, a[i], b[i])))
+    }
+
+    /// Lane i takes the element of lane `from[i]`.
+    #[inline(always)]
+    pub(crate) fn permute(&self, from: L) -> Self {
+        Self::from_limbs(each_limb!(|i| self.0[i].permute(from)))
+    }
+
+    /// Lane i takes the element of lane `i ^ distance`.
+    #[inline(always)]
+    pub(crate) fn exchange(&self, distance: u64) -> Self {
+        self.permute(L::load(&[0, 1, 2, 3, 4, 5, 6, 7]).xor(L::splat(distance)))
+    }
+
+    /// The product, by a real call.
+    #[inline(always)]
+    pub(crate) fn mul(&self, other: &Self) -> Self {
+        L::out_of_line(
+            #[inline(always)]
+            || self.times(other).carried(),
+        )
+    }
+
+    /// The square, by a real call.
+    #[inline(always)]
+    pub(crate) fn square(&self) -> Self {
+        L::out_of_line(
+            #[inline(always)]
+            || self.squared().carried(),
+        )
+    }
+
+    /// The product, in line.
+    #[inline(always)]
+    pub(crate) fn times(&self, other: &Self) -> Product<L, P, N> {
+        L::in_line(
+            #[inline(always)]
+            || {
+                let mut halves = [[L::splat(0); N]; 2];
+                let columns = halves.as_flattened_mut();
+                unrolled!(|i| {
+                    add_row(columns, i, &self.0, &other.0);
+                });
+                P::divide_by_r(columns);
+                Product(Sum(halves[1], PhantomData))
+            },
+        )
+    }
+
+    /// The square, in line.
+    #[inline(always)]
+    pub(crate) fn squared(&self) -> Product<L, P, N> {
+        L::in_line(
+            #[inline(always)]
+            || {
+                let mut halves = [[L::splat(0); N]; 2];
+                let columns = halves.as_flattened_mut();
+                for i in 0..N {
+                    // Bounds that do not depend on `i` let both loops unroll.
+                    for j in 0..N {
+                        if i < j {
+                            add_product(columns, i + j, self.0[i], self.0[j]);
+                        }
+                    }
+                }
+                for column in &mut *columns {
+                    *column = column.double();
+                }
+                for i in 0..N {
+                    add_product(columns, 2 * i, self.0[i], self.0[i]);
+                }
+                P::divide_by_r(columns);
+                Product(Sum(halves[1], PhantomData))
+            },
+        )
+    }
+
+    /// `self * (addend + small * self)`, for `small` below 2^16.
+    #[inline(always)]
+    pub(crate) fn times_scaled(&self, small: L, addend: &Self) -> Product<L, P, N> {
+        // The second factor is below 2^17.1 p, so the product is below (2^18.2 / 2^20 + 1) p.
+        const { assert!(P::TOP_BITS + 20 <= LIMB_BITS) };
+        let mut factor = addend.0;
+        for i in 0..N - 1 {
+            add_product(&mut factor, i, self.0[i], small);
+        }
+        factor[N - 1] = factor[N - 1].add_low52(self.0[N - 1], small);
+        self.times(&Sum(factor, PhantomData).carried())
+    }
+}
+
+#[inline(always)]
+fn add_row<L: Vector>(columns: &mut [L], i: usize, a: &[L], b: &[L]) {
+    for (j, &limb) in b.iter().enumerate() {
+        add_product(columns, i + j, a[i], limb);
+    }
+}
+
+#[inline(always)]
+fn add_product<L: Vector>(columns: &mut [L], column: usize, a: L, b: L) {
+    columns[column] = columns[column].add_low52(a, b);
+    columns[column + 1] = columns[column + 1].add_high52(a, b);
+}
+
+/// The Montgomery digit that clears `columns[i]`, for a prime that is -1 modulo 2^52. What remains
+/// to do is to add it times p + 1.
+#[inline(always)]
+pub(crate) fn take_digit<L: Vector>(columns: &mut [L], i: usize) -> L {
+    columns[i + 1] = columns[i + 1].add(columns[i].shr(LIMB_BITS));
+    columns[i].low_bits(LIMB_BITS)
+}
+
+/// A sum of one product, which is small enough to become an element by carries alone.
+#[derive(Clone, Copy)]
+pub(crate) struct Product<L, P, const N: usize>(Sum<L, P, N>);
+
+impl<L: Vector, P: Prime<N>, const N: usize> Product<L, P, N> {
+    #[inline(always)]
+    pub(crate) fn sum(self) -> Sum<L, P, N> {
+        self.0
+    }
+
+    #[inline(always)]
+    pub(crate) fn carried(self) -> Element<L, P, N> {
+        self.0.carried()
+    }
+}
+
+impl<L: Vector, P: Prime<N>, const N: usize> Sum<L, P, N> {
+    #[inline(always)]
+    pub(crate) fn add(self, other: impl Into<Self>) -> Self {
+        let other = other.into();
+        Self(each_limb!(|i| self.0[i].wrapping_add(other.0[i])), self.1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn sub(self, other: impl Into<Self>) -> Self {
+        let other = other.into();
+        Self(each_limb!(|i| self.0[i].wrapping_sub(other.0[i])), self.1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn shl(self, bits: u32) -> Self {
+        Self(each_limb!(|i| self.0[i].wrapping_shl(bits)), self.1)
+    }
+
+    /// Each of the first three pairs of lanes becomes its sum and its difference.
+    #[inline(always)]
+    pub(crate) fn sums_and_differences(self) -> Self {
+        let partners = L::load(&[1, 0, 3, 2, 5, 4, 8, 8]);
+        let limbs = each_limb!(|i| {
+            let (own, partner) = (self.0[i], self.0[i].permute2(L::splat(0), partners));
+            L::blend_lanes(
+                0b10_1010,
+                partner.wrapping_add(own),
+                partner.wrapping_sub(own),
+            )
+        });
+        Self(limbs, self.1)
+    }
+
+    /// The last limb tells the quotient by p, to within 2^-20. Subtracting p one time fewer than
+    /// that leaves a value between 0.9 p and 2.1 p.
+    #[inline(always)]
+    pub(crate) fn reduce(mut self) -> Element<L, P, N> {
+        L::in_line(
+            #[inline(always)]
+            || {
+                let top = self.0[N - 1];
+                self.0[N - 1] = top.low_bits(P::TOP_BITS).or(L::splat(1 << P::TOP_BITS));
+                P::add_distance(&mut self.0, top.sar(P::TOP_BITS).wrapping_sub(L::splat(1)));
+                self.carried()
+            },
+        )
+    }
+
+    /// Keeps the value. The last limb takes its sign.
+    #[inline(always)]
+    fn carried(self) -> Element<L, P, N> {
+        let mut limbs = self.0;
+        for i in 0..N - 1 {
+            limbs[i + 1] = limbs[i + 1].wrapping_add(limbs[i].sar(LIMB_BITS));
+            limbs[i] = limbs[i].low_bits(LIMB_BITS);
+        }
+        Element(limbs, PhantomData)
+    }
+}
+
+impl<L, P, const N: usize> From<Element<L, P, N>> for Sum<L, P, N> {
+    #[inline(always)]
+    fn from(element: Element<L, P, N>) -> Self {
+        Self(element.0, PhantomData)
+    }
+}
+
+impl<L, P, const N: usize> From<Product<L, P, N>> for Sum<L, P, N> {
+    #[inline(always)]
+    fn from(product: Product<L, P, N>) -> Self {
+        product.0
+    }
+}

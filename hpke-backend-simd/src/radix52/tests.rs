@@ -1,0 +1,181 @@
+//! Each operation against big integers, at the bounds of its operands.
+
+use std::path::Path;
+use std::vec::Vec;
+
+use num_bigint::{BigInt, BigUint};
+
+use super::{Element, LIMB_BITS, Prime, Product, Sum, Vector, gather, scatter};
+use crate::arch::testing::Seeded;
+
+pub(crate) fn integer<const N: usize>(limbs: [u64; N]) -> BigUint {
+    (limbs.iter().rev()).fold(BigUint::ZERO, |high, &limb| (high << LIMB_BITS) + limb)
+}
+
+pub(crate) fn limbs<const N: usize>(value: &BigUint) -> [u64; N] {
+    let mask = BigUint::from((1u64 << LIMB_BITS) - 1);
+    core::array::from_fn(|i| {
+        (value >> (i as u32 * LIMB_BITS) & &mask)
+            .try_into()
+            .unwrap()
+    })
+}
+
+/// Fails unless the file in `src/` has these words. `HPKE_WRITE_TABLES=1` writes it instead.
+pub(crate) fn assert_table(file: &str, compiled_in: &[u64], generated: &[u64]) {
+    if std::env::var_os("HPKE_WRITE_TABLES").is_some() {
+        let bytes: Vec<_> = generated
+            .iter()
+            .flat_map(|word| word.to_le_bytes())
+            .collect();
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+        std::fs::write(folder.join(file), bytes).unwrap();
+    }
+    assert!(
+        compiled_in == generated,
+        "{file} differs: set HPKE_WRITE_TABLES=1 to write it"
+    );
+}
+
+type Values = [BigUint; 8];
+
+#[inline(never)]
+fn values<const N: usize>(limbs: [[u64; 8]; N]) -> Values {
+    let mut values = Values::default();
+    scatter(&limbs, &mut values, |value, limbs| {
+        assert!(limbs.iter().all(|limb| limb >> LIMB_BITS == 0));
+        *value = integer(limbs);
+    });
+    values
+}
+
+/// Pairs of elements, and what they should give.
+pub(crate) struct Operands {
+    p: BigUint,
+    r: BigUint,
+    r_inverse: BigUint,
+    bound: BigUint,
+    pub(crate) pairs: Vec<[Values; 2]>,
+}
+
+impl Operands {
+    pub(crate) fn new<P: Prime<N>, const N: usize>() -> Self {
+        let (p, one) = (integer(P::LIMBS), BigUint::from(1u8));
+        let (r, bound) = (&one << (N as u32 * LIMB_BITS), &p * 21u8 / 10u8);
+        let top = (N as u32 - 1) * LIMB_BITS;
+        let edges = [
+            BigUint::ZERO,
+            one.clone(),
+            &p - 1u8,
+            p.clone(),
+            &p * 2u8,
+            &bound - 1u8,
+            // Every limb but the last is full, or empty.
+            (&bound >> top << top) - 1u8,
+            &bound >> top << top,
+        ];
+        let mut pairs: Vec<_> = (edges.iter())
+            .map(|edge| [edges.clone(), [(); 8].map(|()| edge.clone())])
+            .collect();
+        let mut random = Seeded(52);
+        let mut draw = |()| BigUint::from_bytes_le(&random.strings::<64>(1)[0]) % &bound;
+        pairs.extend((0..16).map(|_| [[(); 8].map(&mut draw), [(); 8].map(&mut draw)]));
+        Self {
+            r_inverse: r.modinv(&p).unwrap(),
+            p,
+            r,
+            bound,
+            pairs,
+        }
+    }
+
+    /// `expected` takes and gives values in Montgomery form.
+    #[inline(never)]
+    fn expect(
+        &self,
+        name: &str,
+        [a, b]: &[Values; 2],
+        results: Values,
+        expected: &dyn Fn(&BigUint, &BigUint) -> BigInt,
+    ) {
+        for ((a, b), result) in a.iter().zip(b).zip(results) {
+            assert!(
+                result < self.bound,
+                "{name} of {a:x} and {b:x} is too large"
+            );
+            let error = (expected(a, b) - BigInt::from(result)).into_parts().1;
+            assert!(
+                error % &self.p == BigUint::ZERO,
+                "{name} of {a:x} and {b:x}"
+            );
+        }
+    }
+}
+
+#[inline(always)]
+fn load<L: Vector, P: Prime<N>, const N: usize>(values: &Values) -> Element<L, P, N> {
+    Element::from_limbs(gather(values, limbs).map(|limb| L::load(&limb)))
+}
+
+/// 32 products, the most that a sum may have.
+#[inline(always)]
+fn most<L: Vector, P: Prime<N>, const N: usize>(product: Product<L, P, N>) -> Sum<L, P, N> {
+    product.sum().shl(5)
+}
+
+#[inline(always)]
+pub(crate) fn check<L: Vector, P: Prime<N>, const N: usize>(operands: &Operands) {
+    let Operands {
+        p, r, r_inverse, ..
+    } = operands;
+    let times = |a: &BigUint, b: &BigUint| BigInt::from(a * b * r_inverse);
+    for pair in &operands.pairs {
+        let (a, b) = (load::<L, P, N>(&pair[0]), load::<L, P, N>(&pair[1]));
+        let expect = |name, result: Element<L, P, N>, expected: &dyn Fn(&_, &_) -> _| {
+            operands.expect(name, pair, values(result.stored()), expected);
+        };
+        let (most, zero) = (most(a.times(&b)), Element::zero().sum());
+        expect("mul", a.mul(&b), &times);
+        expect("square", a.square(), &|a, _| times(a, a));
+        expect("sub", a.sum().sub(b).reduce(), &|a, b| {
+            BigInt::from(a + p * 3u8 - b)
+        });
+        expect("32 elements", a.sum().add(b).shl(4).reduce(), &|a, b| {
+            BigInt::from((a + b) * 16u8)
+        });
+        expect("32 products", most.reduce(), &|a, b| times(a, b) * 32);
+        expect("their negative", zero.sub(most).reduce(), &|a, b| {
+            times(a, b) * -32
+        });
+        expect("invert", a.invert(), &|a, _| {
+            ((a % p).modinv(p).unwrap_or_default() * r * r).into()
+        });
+        let reduced = pair[0].each_ref().map(|a| a % p);
+        assert_eq!(values(a.to_limbs()), reduced);
+        assert_eq!(values(a.to_integers()), reduced.map(|a| a * r_inverse % p));
+    }
+}
+
+/// Only a prime that leaves 20 bits of room has this operation.
+#[inline(always)]
+pub(crate) fn check_scaled<L: Vector, P: Prime<N>, const N: usize>(operands: &Operands) {
+    for pair in &operands.pairs {
+        let (a, b) = (load::<L, P, N>(&pair[0]), load::<L, P, N>(&pair[1]));
+        let result = a.times_scaled(L::splat(0xffff), &b).carried();
+        operands.expect("scaled", pair, values(result.stored()), &|a, b| {
+            (a * (b + a * 0xffffu16) * &operands.r_inverse).into()
+        });
+    }
+}
+
+/// The scalar inversion alone, on the powers of two and their negatives.
+pub(crate) fn check_inversion<P: Prime<N>, const N: usize>() {
+    let p = integer(P::LIMBS);
+    for bit in 0..p.bits() {
+        let power = BigUint::from(1u8) << bit;
+        for x in [&p - &power, power] {
+            let inverse = integer(P::invert(limbs(&x)));
+            assert!(inverse < p && inverse * &x % &p == 1u8.into(), "{x:x}");
+        }
+    }
+}

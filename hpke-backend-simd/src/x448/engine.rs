@@ -1,0 +1,88 @@
+//! The kernels as the provider uses them: each on a CPU that has given its known answers.
+
+use hex_literal::hex;
+
+use super::kernel::{Batch, Single};
+use super::{Bytes, LANES};
+use crate::arch::{Ifma, SelfCheck};
+
+// Section 6.2 of RFC 7748.
+const ALICE: Bytes = hex!(
+    "9a8f4925d1519f5775cf46b04b5800d4ee9ee8bae8bc5565d498c28d"
+    "d9c9baf574a9419744897391006382a6f127ab1d9ac2d8c0a598726b"
+);
+const ALICE_PUBLIC: Bytes = hex!(
+    "9b08f7cc31b7e3e67d22d5aea121074a273bd2b83de09c63faa73d2c"
+    "22c5d9bbc836647241d953d40c5b12da88120d53177f80e532c41fa0"
+);
+const BOB_PUBLIC: Bytes = hex!(
+    "3eb7a829b0cd20f5bcfc0b599b6feccf6da4627107bdb0d4f345b430"
+    "27d8b972fc3e34fb4232a13ca706dcb57aec3dae07bdc1c67bf33609"
+);
+const SHARED: Bytes = hex!(
+    "07fff4181ac6cc95ec1c16a94a0f74d12da232ce40a77552281d282b"
+    "b60c0b56fd2464c335543936521c24403085d59a449a5037514a879d"
+);
+
+/// The kernel for one item.
+#[derive(Clone, Copy)]
+pub(super) struct Singles(Ifma);
+
+impl Singles {
+    pub(super) fn checked(cpu: Ifma) -> Option<Self> {
+        static CHECK: SelfCheck = SelfCheck::new();
+        let engine = Self(cpu);
+        let passes = CHECK.passes(|| {
+            let (mut public, mut shared) = ([0; 56], [0; 56]);
+            engine.multiply(&ALICE, None, &mut public);
+            engine.multiply(&ALICE, Some(&BOB_PUBLIC), &mut shared);
+            (public, shared) == (ALICE_PUBLIC, SHARED)
+        });
+        passes.then_some(engine)
+    }
+
+    #[inline(never)]
+    pub(super) fn multiply(self, scalar: &Bytes, point: Option<&Bytes>, product: &mut Bytes) {
+        self.0.run_u64(Single {
+            scalar,
+            point,
+            product,
+        });
+    }
+}
+
+/// The kernel for batches.
+#[derive(Clone, Copy)]
+pub(super) struct Batches(Ifma);
+
+impl Batches {
+    pub(super) fn checked(cpu: Ifma) -> Option<Self> {
+        static CHECK: SelfCheck = SelfCheck::new();
+        let engine = Self(cpu);
+        let passes = CHECK.passes(|| {
+            let (mut public, mut shared) = ([[1; 56]; LANES], [[1; 56]; LANES]);
+            let mut points = [&BOB_PUBLIC; LANES];
+            points[5] = &[0; 56];
+            let mut expected = [SHARED; LANES];
+            expected[5] = [0; 56];
+            engine.multiply(&[ALICE], None, &mut public);
+            engine.multiply(&[ALICE], Some(&points), &mut shared);
+            (public, shared) == ([ALICE_PUBLIC; LANES], expected)
+        });
+        passes.then_some(engine)
+    }
+
+    #[inline(never)]
+    pub(super) fn multiply(
+        self,
+        scalars: &[Bytes],
+        points: Option<&[&Bytes]>,
+        products: &mut [Bytes],
+    ) {
+        self.0.run_u64(Batch {
+            scalars,
+            points,
+            products,
+        });
+    }
+}
