@@ -1,7 +1,9 @@
 //! What the wrapper hands to the provider that it wraps, and how it passes on failures.
 
 use std::cell::Cell;
+use std::sync::{RwLock, RwLockReadGuard};
 
+use hpke_backend_simd::switches::{Feature, set_enabled};
 use hpke_backend_simd::{Auto, Avx2, Neon, Path, Selection, Simd};
 use hpke_core::algorithm::kem::X25519;
 use hpke_core::primitive::{Dh, Implements, Point, Provider, SendAndReceive};
@@ -12,7 +14,25 @@ const HANDED_OVER: Error = Error::Backend {
     operation: "agree",
 };
 
+const HANDED_OVER_PREPARED: Error = Error::Backend {
+    library: "Stub",
+    operation: "agree with a prepared key",
+};
+
+/// The switches act on the whole process, so the test that turns them keeps the others out.
+static SWITCHES: RwLock<()> = RwLock::new(());
+
+fn steady_switches() -> RwLockReadGuard<'static, ()> {
+    SWITCHES.read().unwrap()
+}
+
+type Lanes<S = Auto> = <Simd<Stub, S> as Provider<X25519>>::Impl;
+
+/// Whether the stub has prepared the key.
+type StubPoint = Point<X25519, bool>;
+
 thread_local! {
+    static MULTIPLICATIONS: Cell<usize> = const { Cell::new(0) };
     static HAS_ENTROPY: Cell<bool> = const { Cell::new(true) };
     static HAS_KEYS: Cell<bool> = const { Cell::new(true) };
 }
@@ -36,30 +56,66 @@ impl Generator for Stub {
 }
 
 impl Dh<X25519> for Stub {
-    type PublicKey = ();
+    type PublicKey = bool;
     type PrivateKey = ();
     type Role = SendAndReceive;
     type Generator = Self;
 
-    fn public_key(_: &[u8; 32]) -> Result<(), Error> {
-        Ok(())
+    fn public_key(_: &[u8; 32]) -> Result<bool, Error> {
+        Ok(false)
     }
 
-    fn private_key(_: &[u8; 32]) -> Result<((), Point<X25519, ()>), Error> {
-        HAS_KEYS.get().then(|| ((), peer())).ok_or(Error::SendOnly)
+    fn private_key(bytes: &[u8; 32]) -> Result<((), StubPoint), Error> {
+        MULTIPLICATIONS.set(MULTIPLICATIONS.get() + 1);
+        Self::private_key_with_public(bytes, &peer()).map(|()| ((), peer()))
     }
 
-    fn agree((): &(), _: &Point<X25519, ()>) -> Result<Secret<[u8; 32]>, Error> {
-        Err(HANDED_OVER)
+    fn private_key_with_public(_: &[u8; 32], _: &StubPoint) -> Result<(), Error> {
+        HAS_KEYS.get().then_some(()).ok_or(Error::SendOnly)
     }
 
-    fn agree_once(_: &Point<X25519, ()>) -> Result<([u8; 32], Secret<[u8; 32]>), Error> {
-        Self::fill(&mut [0; 32]).and(Err(HANDED_OVER))
+    fn prepared(_: &StubPoint) -> Option<bool> {
+        Some(true)
+    }
+
+    fn agree((): &(), peer: &StubPoint) -> Result<Secret<[u8; 32]>, Error> {
+        Err(if *peer.parsed() {
+            HANDED_OVER_PREPARED
+        } else {
+            HANDED_OVER
+        })
+    }
+
+    fn agree_once(peer: &StubPoint) -> Result<([u8; 32], Secret<[u8; 32]>), Error> {
+        Self::fill(&mut [0; 32])?;
+        Self::agree(&(), peer).map(|shared| ([0; 32], shared))
     }
 }
 
-fn peer() -> Point<X25519, ()> {
-    Point::new([9; 32], ())
+fn peer() -> StubPoint {
+    Point::new([9; 32], false)
+}
+
+/// A small u-coordinate. Those of 4, 6, 7, 8 and 9 are on the curve, and that of 2 on its twist.
+fn point<D: Dh<X25519>>(u: u8, prepare: bool) -> Point<X25519, D::PublicKey> {
+    let mut bytes = [0; 32];
+    bytes[0] = u;
+    let plain = Point::new(bytes, D::public_key(&bytes).unwrap());
+    match prepare.then(|| D::prepared(&plain)).flatten() {
+        Some(prepared) => Point::new(bytes, prepared),
+        None => plain,
+    }
+}
+
+/// Says so, past the test harness's capture, if the CPU lacks IFMA.
+fn has_single_path() -> bool {
+    use std::io::Write;
+    let has = Simd::<Stub>::single_path() != Path::Wrapped;
+    if !has {
+        let notice = b"SKIPPED: this machine lacks AVX-512 IFMA\n";
+        std::io::stderr().write_all(notice).unwrap();
+    }
+    has
 }
 
 fn check_remainders<S: Selection>() {
@@ -94,6 +150,7 @@ fn check_remainders<S: Selection>() {
 
 #[test]
 fn only_short_remainders_reach_the_wrapped_provider() {
+    let _steady = steady_switches();
     check_remainders::<Auto>();
     check_remainders::<Avx2>();
     check_remainders::<Neon>();
@@ -101,6 +158,7 @@ fn only_short_remainders_reach_the_wrapped_provider() {
 
 #[test]
 fn the_paths_reported_follow_the_cpu() {
+    let _steady = steady_switches();
     #[cfg(target_arch = "x86_64")]
     let (ifma, avx2) = (
         is_x86_feature_detected!("avx512ifma"),
@@ -134,8 +192,87 @@ fn a_failing_generator_fails_every_item() {
 
 #[test]
 fn a_provider_without_private_keys_still_gets_single_messages() {
+    let _steady = steady_switches();
     HAS_KEYS.set(false);
-    assert_eq!(Simd::<Stub>::agree_once(&peer()), Err(HANDED_OVER));
+    assert_eq!(
+        Simd::<Stub>::private_key(&[1; 32]).err(),
+        Some(Error::SendOnly)
+    );
+    let expected = (!has_single_path()).then_some(HANDED_OVER);
+    assert_eq!(Simd::<Stub>::agree_once(&peer()).err(), expected);
+}
+
+#[test]
+fn an_import_multiplies_at_most_once() {
+    let _steady = steady_switches();
+    <Lanes>::private_key_with_public(&[1; 32], &point::<Lanes>(9, false)).unwrap();
+    Simd::<Stub>::private_key_with_public(&[1; 32], &peer()).unwrap();
+    assert_eq!(MULTIPLICATIONS.get(), 0);
+    let (key, _) = <Lanes>::private_key(&[1; 32]).unwrap();
+    assert_eq!(MULTIPLICATIONS.get(), usize::from(!has_single_path()));
+    assert_eq!(key.clone(), key);
+}
+
+#[test]
+fn without_ifma_a_prepared_key_is_the_wrapped_providers() {
+    type D = Lanes<Avx2>;
+    let (key, _) = D::private_key(&[1; 32]).unwrap();
+    let (plain, prepared) = (point::<D>(9, false), point::<D>(9, true));
+    assert!(D::prepared(&prepared).is_none());
+    assert_eq!(D::agree(&key, &prepared), Err(HANDED_OVER_PREPARED));
+    assert_eq!(D::agree_once(&prepared), Err(HANDED_OVER_PREPARED));
+    let peers = [&plain, &prepared].repeat(8);
+    for (i, result) in D::agree_once_batch(&peers).into_iter().enumerate() {
+        assert_eq!(result == Err(HANDED_OVER_PREPARED), i % 2 == 1);
+    }
+}
+
+#[test]
+fn any_mix_of_plain_and_prepared_keys_keeps_its_order() {
+    let _steady = steady_switches();
+    if !has_single_path() {
+        return;
+    }
+    let (key, public) = <Lanes>::private_key(&[1; 32]).unwrap();
+    let points = [4, 6, 2, 7, 8].map(|u| [false, true].map(|prepare| point::<Lanes>(u, prepare)));
+    assert!(
+        <Lanes>::prepared(&points[0][0]).is_some() && <Lanes>::prepared(&points[0][1]).is_none()
+    );
+    assert!(<Lanes>::prepared(&points[2][0]).is_none());
+    let expected = points
+        .each_ref()
+        .map(|[plain, _]| <Lanes>::agree(&key, plain).unwrap());
+    for count in 0..=20 {
+        for prepared in [0, u32::MAX, 0x5_5555, 0x8_0002, !0x8_0002] {
+            let peers: Vec<_> = (0..count)
+                .map(|i| &points[i % 5][(prepared >> i & 1) as usize])
+                .collect();
+            let shared = expected.iter().cycle().take(count).cloned();
+            let opened: Vec<_> = shared.clone().map(Ok).collect();
+            assert_eq!(<Lanes>::agree_batch(&key, &peers), opened);
+            // The stub's generator gives the same scalar as `key` has.
+            let sealed: Vec<_> = shared.map(|shared| Ok((*public.bytes(), shared))).collect();
+            assert_eq!(<Lanes>::agree_once_batch(&peers), sealed);
+        }
+    }
+}
+
+#[test]
+fn a_switch_hides_its_feature_and_all_that_need_it() {
+    let _alone = SWITCHES.write().unwrap();
+    let paths = || (Simd::<Stub>::batch_path(), Simd::<Stub>::single_path());
+    let (best, narrow) = (paths(), Simd::<Stub, Avx2>::batch_path());
+    for (feature, expected) in [
+        (Feature::Vbmi, best),
+        (Feature::Ifma, (narrow, Path::Wrapped)),
+        (Feature::Avx512, (narrow, Path::Wrapped)),
+        (Feature::Avx2, (Path::Wrapped, Path::Wrapped)),
+    ] {
+        set_enabled(feature, false);
+        let hidden = paths();
+        set_enabled(feature, true);
+        assert_eq!((hidden, paths()), (expected, best), "{feature:?}");
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Proof that the CPU has an instruction set, and the switches that hide one.
 
-use core::sync::atomic::{AtomicU8, Ordering};
+use core::sync::atomic::{AtomicBool, Ordering};
 
 /// A group of instructions that can be switched off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,17 +32,13 @@ impl Feature {
     }
 }
 
-static SWITCHED_OFF: AtomicU8 = AtomicU8::new(0);
+/// A flag each, since some targets can only load and store.
+static SWITCHED_OFF: [AtomicBool; 8] = [const { AtomicBool::new(false) }; 8];
 
 /// Makes the whole process act as if the CPU lacked `feature`, or undoes that. It cannot add a
 /// feature, and a key that exists already may keep its path.
 pub fn set_enabled(feature: Feature, enabled: bool) {
-    let bit = Feature::set(&[feature]);
-    if enabled {
-        SWITCHED_OFF.fetch_and(!bit, Ordering::Relaxed);
-    } else {
-        SWITCHED_OFF.fetch_or(bit, Ordering::Relaxed);
-    }
+    SWITCHED_OFF[feature as usize].store(!enabled, Ordering::Relaxed);
 }
 
 /// A token: a value that exists only if the CPU has certain instructions.
@@ -63,7 +59,10 @@ pub(crate) trait Cpu: Copy {
     /// The token, if the CPU has its features and none is switched off.
     #[inline]
     fn detect() -> Option<Self> {
-        Self::in_hardware().filter(|_| SWITCHED_OFF.load(Ordering::Relaxed) & Self::FEATURES == 0)
+        let hidden = |bit: usize| {
+            Self::FEATURES >> bit & 1 == 1 && SWITCHED_OFF[bit].load(Ordering::Relaxed)
+        };
+        Self::in_hardware().filter(|_| !(0..SWITCHED_OFF.len()).any(hidden))
     }
 }
 

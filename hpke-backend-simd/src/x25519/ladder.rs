@@ -1,18 +1,19 @@
 //! The Montgomery ladder of RFC 7748, one per lane.
 
+use super::Bytes;
+use super::field::{Difference, Factor, Field, Fraction, Product, load_words};
+use super::scalar::clamped;
 use crate::arch::Lanes;
-use crate::x25519::field::{Difference, Factor, Field, Product};
-use crate::x25519::kernel::Fraction;
-use crate::x25519::scalar::Scalars;
 
 /// The u-coordinate of `scalars` times the points at `x1`. Names follow section 5 of the RFC.
 #[inline(always)]
-pub(crate) fn multiply<F: Field>(scalars: &Scalars<F::Lanes>, x1: Factor<F>) -> Fraction<F> {
+pub(crate) fn multiply<F: Field>(scalars: &[&Bytes], x1: Factor<F>) -> Fraction<F> {
+    let words = load_words::<F::Lanes>(scalars, clamped);
     let (mut x2, mut z2) = (Product::small(1), Product::small(0));
     let (mut x3, mut z3) = (x1.product(), Product::small(1));
     let mut previous = F::Lanes::splat(0);
     for position in (0..255).rev() {
-        let bit = scalars.bit(position);
+        let bit = words[position / 64].shr(position as u32 % 64).low_bits(1);
         let swap = bit.xor(previous);
         previous = bit;
 

@@ -1,153 +1,310 @@
 //! The Diffie-Hellman trait, over the engines and a wrapped provider.
 
+// No CPU without atomics has lanes, so there is never a table to share there.
+#[cfg(not(target_has_atomic = "ptr"))]
+use alloc::boxed::Box as Arc;
+#[cfg(target_has_atomic = "ptr")]
+use alloc::sync::Arc;
 use alloc::vec;
 use alloc::vec::Vec;
+use core::marker::PhantomData;
 
 use hpke_core::algorithm::kem::X25519;
 use hpke_core::primitive::{Agreement, Dh, Implements, Point, Provider};
 use hpke_core::{Error, Generator, Secret};
 
 use super::Bytes;
-use super::engine::{Batch, Engine, single};
-use super::kernel::Job;
+use super::batch::{Batch, TableBatch};
+use super::engine::{BatchEngine, SingleEngine, TableEngine};
+use super::single::{Operand, Single};
+use super::table::{BASE, Table};
 use crate::path::{Path, Selection};
 use crate::provider::{Simd, library_over};
 
-type Wrapped<P> = crate::provider::Wrapped<P, X25519>;
-type Peer<P> = Point<X25519, <Wrapped<P> as Dh<X25519>>::PublicKey>;
+pub(super) type Wrapped<P> = crate::provider::Wrapped<P, X25519>;
+pub(super) type WrappedKey<P> = <Wrapped<P> as Dh<X25519>>::PublicKey;
+pub(super) type Peer<W> = Point<X25519, PublicKey<W>>;
 
 impl<P, S: Selection> Simd<P, S> {
-    /// The path that batches take on this CPU.
+    /// The path that X25519 batches take on this CPU.
     pub fn batch_path() -> Path {
-        Batch::select::<S>().map_or(Path::Wrapped, |batch| batch.path)
+        BatchEngine::select::<S>().map_or(Path::Wrapped, BatchEngine::path)
     }
 
-    /// The path that single messages take on this CPU, as does a batch's short remainder.
+    /// The path that single X25519 messages take on this CPU, as does a batch's short remainder.
     pub fn single_path() -> Path {
-        single::<S>().map_or(Path::Wrapped, |_| Path::Avx512Ifma)
+        SingleEngine::select::<S>().map_or(Path::Wrapped, |_| Path::Avx512Ifma)
     }
 }
 
 impl<P: Provider<X25519> + 'static, S: Selection> Provider<X25519> for Simd<P, S> {
-    type Impl = Self;
+    type Impl = Impl<P, S>;
 }
 
-impl<P: Provider<X25519> + 'static, S: Selection> Implements<X25519> for Simd<P, S> {
+/// The X25519 of [`Simd`].
+pub struct Impl<P, S>(PhantomData<fn() -> (P, S)>);
+
+impl<P: Provider<X25519> + 'static, S: Selection> Implements<X25519> for Impl<P, S> {
     const LIBRARY: &'static str = library_over::<Wrapped<P>, X25519>();
 }
 
-impl<P: Provider<X25519, Impl: Dh<X25519>> + 'static, S: Selection> Dh<X25519> for Simd<P, S> {
-    type PublicKey = <Wrapped<P> as Dh<X25519>>::PublicKey;
+/// The wrapped provider's public key `W`, and what preparing it made.
+#[derive(Clone)]
+pub struct PublicKey<W> {
+    wrapped: W,
+    prepared: Option<Prepared>,
+}
+
+#[derive(Clone)]
+enum Prepared {
+    Here(TableEngine, Arc<Table>),
+    ByWrapped,
+}
+
+impl<W: Clone> PublicKey<W> {
+    pub(super) fn wrap(point: &Point<X25519, W>) -> Peer<W> {
+        Point::new(
+            *point.bytes(),
+            Self {
+                wrapped: point.parsed().clone(),
+                prepared: None,
+            },
+        )
+    }
+
+    pub(super) fn unwrap(peer: &Peer<W>) -> Point<X25519, W> {
+        Point::new(*peer.bytes(), peer.parsed().wrapped.clone())
+    }
+}
+
+impl<P: Provider<X25519, Impl: Dh<X25519>> + 'static, S: Selection> Dh<X25519> for Impl<P, S> {
+    type PublicKey = PublicKey<WrappedKey<P>>;
     type PrivateKey = (Secret<Bytes>, <Wrapped<P> as Dh<X25519>>::PrivateKey);
     type Role = <Wrapped<P> as Dh<X25519>>::Role;
     type Generator = <Wrapped<P> as Dh<X25519>>::Generator;
 
     fn public_key(bytes: &Bytes) -> Result<Self::PublicKey, Error> {
-        Wrapped::<P>::public_key(bytes)
+        Ok(PublicKey {
+            wrapped: Wrapped::<P>::public_key(bytes)?,
+            prepared: None,
+        })
     }
 
-    fn private_key(bytes: &Bytes) -> Result<(Self::PrivateKey, Peer<P>), Error> {
-        let (key, public) = Wrapped::<P>::private_key(bytes)?;
-        Ok(((Secret::from(bytes), key), public))
+    fn private_key(scalar: &Bytes) -> Result<(Self::PrivateKey, Peer<WrappedKey<P>>), Error> {
+        let Some(engine) = SingleEngine::select::<S>() else {
+            let (key, public) = Wrapped::<P>::private_key(scalar)?;
+            return Ok(((Secret::from(scalar), key), PublicKey::wrap(&public)));
+        };
+        let mut bytes = [0; 32];
+        engine.run(Single {
+            scalar,
+            operand: Operand::Table(&BASE),
+            output: &mut bytes,
+            public: None,
+        });
+        let public = Point::new(bytes, Self::public_key(&bytes)?);
+        Ok((Self::private_key_with_public(scalar, &public)?, public))
     }
 
-    fn agree((scalar, key): &Self::PrivateKey, peer: &Peer<P>) -> Result<Secret<Bytes>, Error> {
-        match single::<S>() {
-            Some(engine) => Ok(agree_alone(engine, scalar, peer.bytes())),
-            None => Wrapped::<P>::agree(key, peer),
+    fn private_key_with_public(
+        scalar: &Bytes,
+        public: &Peer<WrappedKey<P>>,
+    ) -> Result<Self::PrivateKey, Error> {
+        let key = Wrapped::<P>::private_key_with_public(scalar, &PublicKey::unwrap(public))?;
+        Ok((Secret::from(scalar), key))
+    }
+
+    fn prepared(key: &Peer<WrappedKey<P>>) -> Option<Self::PublicKey> {
+        if key.parsed().prepared.is_some() {
+            return None;
         }
+        let (wrapped, prepared) = match TableEngine::select::<S>() {
+            Some(engine) => {
+                let table = Arc::from(engine.build(key.bytes())?);
+                (key.parsed().wrapped.clone(), Prepared::Here(engine, table))
+            }
+            None => (
+                Wrapped::<P>::prepared(&PublicKey::unwrap(key))?,
+                Prepared::ByWrapped,
+            ),
+        };
+        Some(PublicKey {
+            wrapped,
+            prepared: Some(prepared),
+        })
     }
 
-    fn agree_once(peer: &Peer<P>) -> Result<Agreement<X25519>, Error> {
-        let Some(engine) = single::<S>() else {
-            return Wrapped::<P>::agree_once(peer);
+    fn agree(
+        (scalar, key): &Self::PrivateKey,
+        peer: &Peer<WrappedKey<P>>,
+    ) -> Result<Secret<Bytes>, Error> {
+        let Some((engine, operand)) = alone::<S, _>(peer) else {
+            return Wrapped::<P>::agree(key, &PublicKey::unwrap(peer));
+        };
+        let mut shared = Secret::zeroed();
+        engine.run(Single {
+            scalar: scalar.array(),
+            operand,
+            output: shared.array_mut(),
+            public: None,
+        });
+        Ok(shared)
+    }
+
+    fn agree_once(peer: &Peer<WrappedKey<P>>) -> Result<Agreement<X25519>, Error> {
+        let Some((engine, operand)) = alone::<S, _>(peer) else {
+            return Wrapped::<P>::agree_once(&PublicKey::unwrap(peer));
         };
         let mut scalar = Secret::<Bytes>::zeroed();
         Self::Generator::fill(scalar.as_mut())?;
-        // For one base-point multiplication, the wrapped provider's tables beat a vector.
-        match Wrapped::<P>::private_key(scalar.array()) {
-            Ok((_, public)) => Ok((*public.bytes(), agree_alone(engine, &scalar, peer.bytes()))),
-            Err(Error::SendOnly) => Wrapped::<P>::agree_once(peer),
-            Err(error) => Err(error),
-        }
+        let (mut public, mut shared) = ([0; 32], Secret::zeroed());
+        engine.run(Single {
+            scalar: scalar.array(),
+            operand,
+            output: shared.array_mut(),
+            public: Some(&mut public),
+        });
+        Ok((public, shared))
     }
 
     fn agree_batch(
         key: &Self::PrivateKey,
-        peers: &[&Peer<P>],
+        peers: &[&Peer<WrappedKey<P>>],
     ) -> Vec<Result<Secret<Bytes>, Error>> {
-        let mut results = Vec::with_capacity(peers.len());
-        if let Some((engine, points)) = for_lanes::<S, _>(peers) {
-            let shared = multiply(engine, &vec![key.0.array(); points.len()], Some(&points));
-            results.resize_with(points.len(), || Ok(Secret::zeroed()));
-            for (result, shared) in results.iter_mut().flatten().zip(&shared.0) {
+        let Some(plan) = Plan::of::<S, _>(peers) else {
+            return peers.iter().map(|peer| Self::agree(key, peer)).collect();
+        };
+        let shared = plan.agree(&vec![key.0.array(); plan.items.len()]);
+        let mut results = vec![Ok(Secret::zeroed()); peers.len()];
+        for (&item, shared) in plan.items.iter().zip(&shared.0) {
+            if let Ok(result) = &mut results[item] {
                 *result.array_mut() = *shared;
             }
         }
-        let rest = &peers[results.len()..];
-        results.extend(rest.iter().map(|peer| Self::agree(key, peer)));
+        for item in plan.rest {
+            results[item] = Self::agree(key, peers[item]);
+        }
         results
     }
 
-    fn agree_once_batch(peers: &[&Peer<P>]) -> Vec<Result<Agreement<X25519>, Error>> {
-        let mut results = Vec::with_capacity(peers.len());
-        if let Some((engine, points)) = for_lanes::<S, _>(peers) {
-            let mut scalars = Secrets::zeroed(points.len());
-            if let Err(error) = Self::Generator::fill(scalars.0.as_flattened_mut()) {
-                return vec![Err(error); peers.len()];
-            }
-            let scalars: Vec<_> = scalars.0.iter().collect();
-            let public = multiply(engine, &scalars, None);
-            let shared = multiply(engine, &scalars, Some(&points));
-            results.extend(
-                public
-                    .0
-                    .iter()
-                    .map(|public| Ok((*public, Secret::zeroed()))),
-            );
-            for ((_, result), shared) in results.iter_mut().flatten().zip(&shared.0) {
-                *result.array_mut() = *shared;
+    fn agree_once_batch(peers: &[&Peer<WrappedKey<P>>]) -> Vec<Result<Agreement<X25519>, Error>> {
+        let Some(plan) = Plan::of::<S, _>(peers) else {
+            return peers.iter().map(|peer| Self::agree_once(peer)).collect();
+        };
+        let mut scalars = Secrets::zeroed(plan.items.len());
+        if let Err(error) = Self::Generator::fill(scalars.0.as_flattened_mut()) {
+            return vec![Err(error); peers.len()];
+        }
+        let scalars: Vec<_> = scalars.0.iter().collect();
+        let mut public = vec![[0; 32]; scalars.len()];
+        plan.engine.run(Batch {
+            scalars: &scalars,
+            points: None,
+            outputs: &mut public,
+        });
+        let shared = plan.agree(&scalars);
+        let mut results = vec![Ok(([0; 32], Secret::zeroed())); peers.len()];
+        for ((&item, public), shared) in plan.items.iter().zip(public).zip(&shared.0) {
+            if let Ok(result) = &mut results[item] {
+                (result.0, *result.1.array_mut()) = (public, *shared);
             }
         }
-        let rest = &peers[results.len()..];
-        results.extend(rest.iter().map(|peer| Self::agree_once(peer)));
+        for item in plan.rest {
+            results[item] = Self::agree_once(peers[item]);
+        }
         results
     }
 }
 
-/// The leading peers that should go on lanes, if any.
-fn for_lanes<'a, S: Selection, Parsed>(
-    peers: &[&'a Point<X25519, Parsed>],
-) -> Option<(Engine, Vec<&'a Bytes>)> {
-    let batch = Batch::select::<S>()?;
-    let share = &peers[..batch.share(peers.len())];
-    (!share.is_empty()).then(|| {
-        (
-            batch.engine,
-            share.iter().map(|peer| peer.bytes()).collect(),
-        )
-    })
+/// How to agree with `peer` outside a batch, unless the wrapped provider should.
+fn alone<S: Selection, W>(peer: &Peer<W>) -> Option<(SingleEngine, Operand<'_>)> {
+    let operand = match &peer.parsed().prepared {
+        None => Operand::Point(peer.bytes()),
+        Some(Prepared::Here(_, table)) => Operand::Table(table),
+        Some(Prepared::ByWrapped) => return None,
+    };
+    Some((SingleEngine::select::<S>()?, operand))
 }
 
-fn multiply(engine: Engine, scalars: &[&Bytes], points: Option<&[&Bytes]>) -> Secrets {
-    let mut outputs = Secrets::zeroed(scalars.len());
-    engine.run(Job {
-        scalars,
-        points,
-        outputs: &mut outputs.0,
-    });
-    outputs
+/// Which items of a batch go on lanes.
+struct Plan<'a> {
+    engine: BatchEngine,
+    table_engine: Option<TableEngine>,
+    points: Vec<&'a Bytes>,
+    tables: Vec<&'a Table>,
+    /// The places in the batch of `points`, and then of `tables`.
+    items: Vec<usize>,
+    /// The places of those that go one by one.
+    rest: Vec<usize>,
 }
 
-fn agree_alone(engine: Engine, scalar: &Secret<Bytes>, point: &Bytes) -> Secret<Bytes> {
-    let mut shared = Secret::zeroed();
-    let outputs = core::slice::from_mut(shared.array_mut());
-    engine.run(Job {
-        scalars: &[scalar.array()],
-        points: Some(&[point]),
-        outputs,
-    });
-    shared
+impl<'a> Plan<'a> {
+    /// `None` if the batch is too short for lanes, or the CPU has none.
+    fn of<S: Selection, W>(peers: &[&'a Peer<W>]) -> Option<Self> {
+        // A lone item would otherwise pay for the check of a kernel that it does not use.
+        if peers.len() < 2 {
+            return None;
+        }
+        let engine = BatchEngine::select::<S>().filter(|engine| engine.share(peers.len()) > 0)?;
+        let (mut points, mut items) = (
+            Vec::with_capacity(peers.len()),
+            Vec::with_capacity(peers.len()),
+        );
+        let (mut tables, mut with_table, mut rest) = (Vec::new(), Vec::new(), Vec::new());
+        let mut table_engine = None;
+        for (item, peer) in peers.iter().enumerate() {
+            match &peer.parsed().prepared {
+                None => {
+                    points.push(peer.bytes());
+                    items.push(item);
+                }
+                Some(Prepared::Here(engine, table)) => {
+                    table_engine = Some(*engine);
+                    tables.push(&**table);
+                    with_table.push(item);
+                }
+                Some(Prepared::ByWrapped) => rest.push(item),
+            }
+        }
+        points.truncate(engine.share(points.len()));
+        tables.truncate(engine.share(tables.len()));
+        rest.extend(
+            items
+                .drain(points.len()..)
+                .chain(with_table.drain(tables.len()..)),
+        );
+        items.append(&mut with_table);
+        Some(Self {
+            engine,
+            table_engine,
+            points,
+            tables,
+            items,
+            rest,
+        })
+    }
+
+    /// One scalar and one result for each of `items`.
+    fn agree(&self, scalars: &[&Bytes]) -> Secrets {
+        let mut shared = Secrets::zeroed(scalars.len());
+        let (scalars, for_tables) = scalars.split_at(self.points.len());
+        let (outputs, from_tables) = shared.0.split_at_mut(self.points.len());
+        if !scalars.is_empty() {
+            self.engine.run(Batch {
+                scalars,
+                points: Some(&self.points),
+                outputs,
+            });
+        }
+        if let Some(engine) = self.table_engine {
+            engine.run(TableBatch {
+                scalars: for_tables,
+                tables: &self.tables,
+                outputs: from_tables,
+            });
+        }
+        shared
+    }
 }
 
 /// Wiped on drop. Results are copied out of it in place, since a move would leave a copy behind.

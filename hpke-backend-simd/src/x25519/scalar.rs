@@ -1,24 +1,24 @@
-//! Secret scalars, one per lane.
+//! Secret scalars, as four little-endian words.
 
-use crate::arch::Lanes;
-use crate::x25519::Bytes;
-use crate::x25519::field::load_words;
+use super::Bytes;
+use super::field::words_of;
 
-/// Clamped as in RFC 7748: multiples of 8, from 2^254 up to 2^255.
-pub(crate) struct Scalars<L>([L; 4]);
+/// Clamped as in RFC 7748: a multiple of 8, from 2^254 up to 2^255.
+#[inline(always)]
+pub(super) fn clamped(scalar: &Bytes) -> [u64; 4] {
+    let [a, b, c, d] = words_of(scalar);
+    [a & !7, b, c, d & (u64::MAX >> 1) | 1 << 62]
+}
 
-impl<L: Lanes> Scalars<L> {
-    #[inline(always)]
-    pub(crate) fn clamp(strings: &[&Bytes]) -> Self {
-        let mut words = load_words::<L>(strings);
-        words[0] = words[0].and(L::splat(!7));
-        words[3] = words[3].low_bits(62).add(L::splat(1 << 62));
-        Self(words)
-    }
-
-    /// The bit at a public `position` below 256.
-    #[inline(always)]
-    pub(crate) fn bit(&self, position: usize) -> L {
-        self.0[position / 64].shr(position as u32 % 64).low_bits(1)
-    }
+/// w = (k + 2^256) / 2, for the clamped scalar k. If w has the hexadecimal digits w_i, then k + 1
+/// is the sum of (2 w_i - 15) 16^i.
+#[inline(always)]
+pub(super) fn recoded(scalar: &Bytes) -> [u64; 4] {
+    let [a, b, c, d] = clamped(scalar);
+    [
+        a >> 1 | b << 63,
+        b >> 1 | c << 63,
+        c >> 1 | d << 63,
+        d >> 1 | 1 << 63,
+    ]
 }

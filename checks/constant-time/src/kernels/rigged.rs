@@ -64,6 +64,10 @@ where
         Ok(((), Point::new(*public.bytes(), ())))
     }
 
+    fn private_key_with_public(_: &C::PrivateKey, _: &Point<C, ()>) -> Result<(), Error> {
+        Ok(())
+    }
+
     fn agree((): &(), _: &Point<C, ()>) -> Result<Secret<C::PrivateKey>, Error> {
         panic!("the kernel handed an item to the wrapped provider")
     }

@@ -163,6 +163,10 @@ impl Wide for Emulated {
         Self::each(|i| self.0[from.0[i] as usize])
     }
 
+    fn swap_pairs(self) -> Self {
+        Self::each(|i| self.0[i ^ 1])
+    }
+
     #[inline(never)]
     fn permute2(self, other: Self, from: Self) -> Self {
         Self::each(|i| [self.0, other.0].as_flattened()[from.0[i] as usize])

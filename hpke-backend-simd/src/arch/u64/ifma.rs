@@ -100,6 +100,18 @@ impl Lanes for U64x8 {
     }
 
     #[inline(always)]
+    fn in_order(self) -> Self {
+        // SAFETY: see the type.
+        Self(unsafe { in_order(self.0) })
+    }
+
+    #[inline(always)]
+    fn times_19(self) -> Self {
+        // SAFETY: see the type.
+        Self(unsafe { multiply(self.0, Self::splat(19).0) })
+    }
+
+    #[inline(always)]
     fn out_of_line<R>(body: impl FnOnce() -> R) -> R {
         // SAFETY: see the type.
         unsafe { Ifma::call(body) }
@@ -168,6 +180,12 @@ impl Wide for U64x8 {
     }
 
     #[inline(always)]
+    fn swap_pairs(self) -> Self {
+        // SAFETY: see the type.
+        Self(unsafe { _mm512_shuffle_epi32::<0b01_00_11_10>(self.0) })
+    }
+
+    #[inline(always)]
     fn permute2(self, other: Self, from: Self) -> Self {
         // SAFETY: see the type.
         Self(unsafe { _mm512_permutex2var_epi64(self.0, from.0, other.0) })
@@ -193,5 +211,25 @@ fn opaque(mut value: __m512i) -> __m512i {
     unsafe {
         asm!("/* {} */", inout(zmm_reg) value, options(pure, nomem, nostack, preserves_flags))
     };
+    value
+}
+
+/// In place, since some CPUs wait for the old value of this instruction's destination.
+#[target_feature(enable = "avx512f,avx512dq")]
+#[inline]
+fn multiply(mut value: __m512i, factor: __m512i) -> __m512i {
+    // SAFETY: one AVX-512 DQ instruction, on registers alone.
+    unsafe {
+        asm!("vpmullq {0}, {0}, {1}", inout(zmm_reg) value, in(zmm_reg) factor, options(pure, nomem, nostack, preserves_flags))
+    };
+    value
+}
+
+/// Not `pure`, so the compiler keeps these in order.
+#[target_feature(enable = "avx512f")]
+#[inline]
+fn in_order(mut value: __m512i) -> __m512i {
+    // SAFETY: the assembly is a comment.
+    unsafe { asm!("/* {} */", inout(zmm_reg) value, options(nomem, nostack, preserves_flags)) };
     value
 }

@@ -27,6 +27,12 @@ pub(crate) trait Lanes: Copy {
     /// The same value, hidden from the optimizer.
     fn opaque(self) -> Self;
 
+    /// The same value. A hint to compute such values in the order written.
+    #[inline(always)]
+    fn in_order(self) -> Self {
+        self
+    }
+
     /// Makes a real call to `body`, which is `#[inline(always)]`, to keep the code small.
     fn out_of_line<R>(body: impl FnOnce() -> R) -> R;
 
@@ -101,6 +107,8 @@ pub(crate) trait Wide: Lanes {
     fn sar(self, bits: u32) -> Self;
     /// Lane i takes the value of lane `from[i]`, which is below 8.
     fn permute(self, from: Self) -> Self;
-    /// The same over sixteen lanes, of which `other` holds 8 to 15.
+    /// Lanes 0 and 1 trade places, and so on. Faster than `permute`.
+    fn swap_pairs(self) -> Self;
+    /// Like `permute`, over sixteen lanes, of which `other` holds 8 to 15.
     fn permute2(self, other: Self, from: Self) -> Self;
 }

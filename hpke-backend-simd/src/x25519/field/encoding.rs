@@ -4,24 +4,32 @@ use super::{Factor, Field, Words};
 use crate::arch::{Lanes, MAX_LANES};
 use crate::x25519::Bytes;
 
-/// One string per lane, as four little-endian words. Spare lanes hold zero.
+/// Four little-endian words.
 #[inline(always)]
-pub(crate) fn load_words<L: Lanes>(strings: &[&Bytes]) -> [L; 4] {
-    let mut words = [L::splat(0); 4];
-    for (i, word) in words.iter_mut().enumerate() {
-        let mut lanes = [0; MAX_LANES];
-        for (lane, string) in lanes.iter_mut().zip(strings) {
-            *lane = u64::from_le_bytes(string.as_chunks().0[i]);
+pub(crate) fn words_of(string: &Bytes) -> [u64; 4] {
+    core::array::from_fn(|i| u64::from_le_bytes(string.as_chunks().0[i]))
+}
+
+/// One string per lane, as the words that `read` makes of it. Spare lanes hold zero.
+#[inline(always)]
+pub(crate) fn load_words<L: Lanes>(
+    strings: &[&Bytes],
+    read: impl Fn(&Bytes) -> [u64; 4],
+) -> [L; 4] {
+    let mut words = [[0; MAX_LANES]; 4];
+    for (lane, string) in strings.iter().take(MAX_LANES).enumerate() {
+        for (lanes, word) in words.iter_mut().zip(read(string)) {
+            lanes[lane] = word;
         }
-        *word = L::load(&lanes);
     }
-    words
+    let [a, b, c, d] = &words;
+    [L::load(a), L::load(b), L::load(c), L::load(d)]
 }
 
 /// Ignores the top bit and accepts values from p up, as RFC 7748 requires.
 #[inline(always)]
 pub(crate) fn decode<F: Field>(strings: &[&Bytes]) -> Factor<F> {
-    let [a, b, c, d] = load_words::<F::Lanes>(strings);
+    let [a, b, c, d] = load_words::<F::Lanes>(strings, words_of);
     Factor::from_words([
         a.low_bits(51),
         a.shr(51).add(b.low_bits(38).shl(13)),
@@ -62,7 +70,7 @@ pub(crate) fn is_nonzero<F: Field>(element: Factor<F>) -> F::Lanes {
 
 /// The words, each below 2^51, of the value below p.
 #[inline(always)]
-fn canonical<F: Field>(element: Factor<F>) -> Words<F::Lanes> {
+pub(crate) fn canonical<F: Field>(element: Factor<F>) -> Words<F::Lanes> {
     let mut words = element.0.to_words();
     // Folding the top word brings the value below 2p.
     words[0] = words[0].add(words[4].shr(51).times_19());

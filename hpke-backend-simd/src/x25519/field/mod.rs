@@ -5,16 +5,19 @@
 //! not compile. Each [`Field`] states its numbers for the three.
 
 mod encoding;
+mod invert;
 mod radix25;
 mod radix51;
+mod safegcd;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use encoding::{decode, encode, is_nonzero, load_words};
+pub(crate) use encoding::{canonical, decode, encode, is_nonzero, load_words, words_of};
+pub(crate) use invert::{Fraction, VECTORS, invert_all};
 pub(crate) use radix25::Radix25;
 pub(crate) use radix51::Radix51;
 
-use crate::arch::Lanes;
+use crate::arch::{Lanes, MAX_LANES};
 
 /// An element as five words in radix 2^51: the form in which it enters and leaves a [`Field`].
 pub(crate) type Words<L> = [L; 5];
@@ -29,7 +32,7 @@ pub(crate) trait Field: Copy {
     /// Runs a multiplication: in line, unless a ladder step would then overflow the cache of
     /// decoded instructions.
     fn call<R>(body: impl FnOnce() -> R) -> R;
-    /// Words below 2^51 give limbs that are within all three bounds.
+    /// Words below 2^51 + 2^10 give limbs that are within all three bounds.
     fn from_words(words: Words<Self::Lanes>) -> Self;
     /// A factor gives words below 2^53.
     fn to_words(self) -> Words<Self::Lanes>;
@@ -48,14 +51,23 @@ pub(crate) trait Field: Copy {
     fn carry_product(self) -> Self;
     /// Difference to limbs that are within all three bounds.
     fn carry_difference(self) -> Self;
-}
+    /// Applies `change`, which is `#[inline(always)]`, to each limb.
+    fn map(self, change: impl Fn(Self::Lanes) -> Self::Lanes) -> Self;
 
-/// A field whose lanes can work together on one formula.
-pub(crate) trait Spread: Field {
-    /// Lane i takes the element of lane `from[i]`, which is below 4.
-    fn permute(self, from: Self::Lanes) -> Self;
-    /// Product + product, or product - product where `subtract` is 1, = factor.
-    fn add_or_sub(self, other: Self, subtract: Self::Lanes) -> Self;
+    /// Lane i takes the element of lane i xor `distance`.
+    #[inline(always)]
+    fn exchange(self, distance: usize) -> Self {
+        let from =
+            Self::Lanes::load(&[0, 1, 2, 3, 4, 5, 6, 7]).xor(Self::Lanes::splat(distance as u64));
+        self.map(
+            #[inline(always)]
+            |limb| {
+                let mut lanes = [0; MAX_LANES];
+                limb.store(&mut lanes);
+                from.lookup(&lanes)
+            },
+        )
+    }
 }
 
 /// What a multiplication gives, and what can be added or subtracted.
@@ -74,9 +86,12 @@ impl<F: Field> Product<F> {
     /// `value`, which is below 2^51, in every lane.
     #[inline(always)]
     pub(crate) fn small(value: u64) -> Self {
-        let mut words = [F::Lanes::splat(0); 5];
-        words[0] = F::Lanes::splat(value);
-        Self(F::from_words(words))
+        Self(Factor::small(value).0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn exchange(self, distance: usize) -> Self {
+        Self(self.0.exchange(distance))
     }
 
     #[inline(always)]
@@ -101,7 +116,7 @@ impl<F: Field> Product<F> {
 }
 
 impl<F: Field> Factor<F> {
-    /// Each word is below 2^51.
+    /// Each word is below 2^51 + 2^10.
     #[inline(always)]
     pub(crate) fn from_words(words: Words<F::Lanes>) -> Self {
         Self(F::from_words(words))
@@ -127,35 +142,30 @@ impl<F: Field> Factor<F> {
         Self(F::select(bit, if_zero.0, if_one.0))
     }
 
-    /// `self` to the power p - 2: its inverse, or zero for zero.
+    /// The same words in every lane.
     #[inline(always)]
-    pub(crate) fn invert(self) -> Self {
-        // Each step squares the last power some times, then multiplies it by an earlier one.
-        // Power 0 is `self`. The exponents are 2, 9, 11, then 2^n - 1 for n = 5, 10, 20, 40, 50,
-        // 100, 200, 250, and last 2^255 - 21.
-        const STEPS: [(u8, usize); 12] = [
-            (0, 0),
-            (2, 0),
-            (0, 1),
-            (1, 2),
-            (5, 4),
-            (10, 5),
-            (20, 6),
-            (10, 5),
-            (50, 8),
-            (100, 9),
-            (50, 8),
-            (5, 3),
-        ];
-        let mut powers = [self; STEPS.len() + 1];
-        for (last, &(squarings, earlier)) in STEPS.iter().enumerate() {
-            let mut power = powers[last];
-            for _ in 0..squarings {
-                power = power.square().factor();
-            }
-            powers[last + 1] = power.mul(&powers[earlier]).factor();
-        }
-        powers[STEPS.len()]
+    pub(crate) fn constant([a, b, c, d, e]: [u64; 5]) -> Self {
+        Self::from_words([
+            F::Lanes::splat(a),
+            F::Lanes::splat(b),
+            F::Lanes::splat(c),
+            F::Lanes::splat(d),
+            F::Lanes::splat(e),
+        ])
+    }
+
+    #[inline(always)]
+    pub(crate) fn small(value: u64) -> Self {
+        Self::constant([value, 0, 0, 0, 0])
+    }
+
+    /// A multiplication and its carry as a real call, which keeps code outside the hot loops small.
+    #[inline(always)]
+    pub(crate) fn times(&self, other: &Self) -> Self {
+        F::Lanes::out_of_line(
+            #[inline(always)]
+            || self.mul(other).factor(),
+        )
     }
 }
 
@@ -188,25 +198,6 @@ impl<F: Field> Difference<F> {
     #[inline(always)]
     pub(crate) fn select(bit: F::Lanes, if_zero: Self, if_one: Self) -> Self {
         Self(F::select(bit, if_zero.0, if_one.0))
-    }
-}
-
-impl<F: Spread> Product<F> {
-    #[inline(always)]
-    pub(crate) fn permute(self, from: F::Lanes) -> Self {
-        Self(self.0.permute(from))
-    }
-
-    #[inline(always)]
-    pub(crate) fn add_or_sub(self, other: Self, subtract: F::Lanes) -> Factor<F> {
-        Factor(self.0.add_or_sub(other.0, subtract))
-    }
-}
-
-impl<F: Spread> Factor<F> {
-    #[inline(always)]
-    pub(crate) fn permute(self, from: F::Lanes) -> Self {
-        Self(self.0.permute(from))
     }
 }
 

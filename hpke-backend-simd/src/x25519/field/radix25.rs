@@ -201,6 +201,14 @@ impl<L: Mul32> Field for Radix25<L> {
     }
 
     #[inline(always)]
+    fn map(mut self, change: impl Fn(L) -> L) -> Self {
+        for i in 0..5 {
+            (self.even[i], self.odd[i]) = (change(self.even[i]), change(self.odd[i]));
+        }
+        self
+    }
+
+    #[inline(always)]
     fn carry_product(self) -> Self {
         self
     }

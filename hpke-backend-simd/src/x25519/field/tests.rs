@@ -7,22 +7,24 @@ use std::vec::Vec;
 
 use num_bigint::BigUint;
 
-use super::{A24, Factor, Field, Radix25, Radix51, Spread, decode, encode, is_nonzero};
-use crate::arch::Emulated;
-use crate::arch::{Lanes, MAX_LANES, Mul32, Mul52};
-use crate::x25519::testing::{Seeded, p};
+use super::{
+    A24, Factor, Field, Product, Radix25, Radix51, decode, encode, invert_all, is_nonzero, safegcd,
+};
+use crate::arch::testing::{Seeded, or_skip};
+use crate::arch::{Avx2, Emulated, Ifma, Kernel, Lanes, MAX_LANES, Mul32, Mul52, Neon, Wide};
+use crate::x25519::testing::p;
 
 const ROUNDS: usize = 300;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Bound {
+enum Bound {
     Product,
     Factor,
     Difference,
 }
 
 /// A field with its limbs laid open.
-pub(crate) trait Limbs: Field {
+trait Limbs: Field {
     /// Where each limb starts.
     const OFFSETS: &[u32];
 
@@ -37,7 +39,7 @@ impl<L: Mul52> Limbs for Radix51<L> {
     fn limit(bound: Bound, _: usize) -> u64 {
         match bound {
             Bound::Product => (1 << 60) + (1 << 57),
-            Bound::Factor | Bound::Difference => (1 << 51) + (1 << 17),
+            Bound::Factor | Bound::Difference => (1 << 51) + (1 << 22),
         }
     }
 
@@ -133,7 +135,7 @@ fn check_operation<F: Limbs>(
     }
 }
 
-pub(crate) fn check<F: Limbs>() {
+fn check<F: Limbs>() {
     use Bound::{Difference, Factor, Product};
     let all = &[Product, Factor, Difference];
     for i in 0..F::OFFSETS.len() {
@@ -182,13 +184,17 @@ pub(crate) fn check<F: Limbs>() {
 }
 
 fn check_inversion<F: Limbs>() {
-    for pattern in 0..4 {
-        let a = operand::<F>(Bound::Factor, pattern, &mut Seeded(pattern as u64));
+    // Pattern 0 is zero, which must leave the others alone.
+    let operands = [1, 0, 2, 3]
+        .map(|pattern| operand::<F>(Bound::Factor, pattern, &mut Seeded(pattern as u64)));
+    let mut inverses = operands.map(Factor);
+    invert_all(&mut inverses, F::Lanes::COUNT);
+    for (a, inverse) in operands.into_iter().zip(inverses) {
         let expected: Vec<_> = values(a, &[])
             .iter()
             .map(|a| a.modpow(&(p() - 2u8), &p()))
             .collect();
-        assert_eq!(values(Factor(a).invert().0, &[Bound::Factor]), expected);
+        assert_eq!(values(inverse.0, &[Bound::Factor]), expected);
     }
 }
 
@@ -218,28 +224,105 @@ fn check_encoding<F: Limbs>() {
     }
 }
 
-#[test]
-fn emulated_radix_51_matches_big_integers_at_its_bounds() {
-    check::<Radix51<Emulated>>();
-    let check = check_operation::<Radix51<Emulated>>;
-    let bounds = ([Bound::Product; 2], &[Bound::Factor][..]);
-    check(
-        "add_or_sub, 0",
-        bounds,
-        |a, b| a.add_or_sub(b, Emulated::splat(0)),
-        |a, b| a + b,
+fn check_across_lanes<L: Mul52 + Wide>() {
+    check_operation::<Radix51<L>>(
+        "mul_alone",
+        ([Bound::Factor; 2], &[Bound::Product]),
+        |a, b| Factor(a).mul_alone(&Factor(b)).0,
+        |a, b| a * b,
     );
-    check(
-        "add_or_sub, 1",
-        bounds,
-        |a, b| a.add_or_sub(b, Emulated::splat(1)),
-        |a, b| a + p() - b,
-    );
+    let mut random = Seeded(3);
+    for round in 0..ROUNDS {
+        let mut state = operand::<Radix51<L>>(Bound::Product, round.max(1), &mut random);
+        // The differences are at their extremes where one lane of each pair is zero.
+        let kept = [0x55, 0xaa].get(round).copied().unwrap_or(0xff);
+        state = state.map(|limb| L::blend_lanes(kept, L::splat(0), limb));
+        let inputs = values(state, &[]);
+        let pairs = inputs
+            .chunks(2)
+            .flat_map(|pair| [&pair[0] + &pair[1], &pair[0] + p() - &pair[1]]);
+        let mut expected: Vec<_> = pairs.map(|value| value % p()).collect();
+        assert_eq!(
+            values(Product(state).sums_and_differences().0, &[Bound::Factor]),
+            expected
+        );
+        (expected[0], expected[6]) = (inputs[0].clone(), inputs[1].clone());
+        assert_eq!(
+            values(Product(state).ladder_terms().0, &[Bound::Factor]),
+            expected
+        );
+
+        let factor = operand::<Radix51<L>>(Bound::Factor, round, &mut random);
+        let by = [0, 1, 2, A24 - 1, A24, 1 << 16, (1 << 17) - 2, (1 << 17) - 1];
+        let scaled = values(factor, &[]).into_iter().zip(by);
+        let expected: Vec<_> = scaled.map(|(value, by)| value * by % p()).collect();
+        assert_eq!(
+            values(Factor(factor).scale(L::load(&by)).0, &[Bound::Factor]),
+            expected
+        );
+    }
+}
+
+struct Check51;
+
+impl<L: Mul52 + Wide> Kernel<L> for Check51 {
+    const STACK: usize = 0;
+
+    fn run(self) {
+        check::<Radix51<L>>();
+        check_across_lanes::<L>();
+    }
+}
+
+struct Check25;
+
+impl<L: Mul32> Kernel<L> for Check25 {
+    const STACK: usize = 0;
+
+    fn run(self) {
+        check::<Radix25<L>>();
+    }
 }
 
 #[test]
-fn emulated_radix_25_matches_big_integers_at_its_bounds() {
-    check::<Radix25<Emulated>>();
+fn radix_51_matches_big_integers_at_its_bounds() {
+    Emulated::run(Check51);
+    if let Some(cpu) = or_skip::<Ifma>() {
+        cpu.run_u64(Check51);
+    }
+}
+
+#[test]
+fn radix_25_matches_big_integers_at_its_bounds() {
+    Emulated::run(Check25);
+    if let Some(cpu) = or_skip::<Avx2>() {
+        cpu.run_u64(Check25);
+    }
+    if let Some(cpu) = or_skip::<Neon>() {
+        cpu.run_u64(Check25);
+    }
+}
+
+#[test]
+fn safegcd_inverts_sparse_dense_and_random_values() {
+    let powers = (0..255).map(|bit| BigUint::from(1u8) << bit);
+    let edges = powers.flat_map(|power| [&power - 1u8, p() - &power, &power + 1u8, power]);
+    let random = Seeded(4).strings::<32>(2000).into_iter();
+    for value in edges.chain(random.map(|bytes| BigUint::from_bytes_le(&bytes) % p())) {
+        let words =
+            core::array::from_fn(|i| u64::try_from((&value >> (51 * i)) % (1u64 << 51)).unwrap());
+        let words = safegcd::invert(words);
+        assert!(words.iter().all(|&word| word < (1 << 51) + (1 << 10)));
+        let inverse = words
+            .iter()
+            .rfold(BigUint::ZERO, |high, &word| (high << 51) + word);
+        let product = if value == BigUint::ZERO {
+            inverse + 1u8
+        } else {
+            inverse * &value
+        };
+        assert_eq!(product % p(), 1u8.into(), "{value:#x}");
+    }
 }
 
 #[test]

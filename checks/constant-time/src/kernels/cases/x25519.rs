@@ -2,56 +2,118 @@
 
 use hpke_backend_simd::{Auto, Avx2, Selection, Simd};
 use hpke_core::algorithm::kem::X25519;
-use hpke_core::primitive::{Dh, Provider};
+use hpke_core::primitive::{Dh, Point, Provider};
 
 use crate::case::{Cases, Needs, Reference, Rng, Secrets, Traced, traced};
 use crate::rigged::{Rigged, parse};
 
 type Lanes<S> = <Simd<Rigged, S> as Provider<X25519>>::Impl;
+type Peer<S> = Point<X25519, <Lanes<S> as Dh<X25519>>::PublicKey>;
 type Library = <Reference as Provider<X25519>>::Impl;
 
 pub(super) fn add(cases: &mut Cases) {
+    cases.trace("x25519, IFMA, import", Needs::Ifma, import);
+    cases.trace("x25519, IFMA, open", Needs::Ifma, open::<Auto, 1>);
+    cases.trace("x25519, IFMA, seal", Needs::Ifma, seal::<Auto, 1>);
+    cases.trace(
+        "x25519, IFMA, seal to a table",
+        Needs::Ifma,
+        seal_prepared::<1>,
+    );
     cases.trace("x25519, IFMA, open a batch", Needs::Ifma, open::<Auto, 8>);
     cases.trace("x25519, IFMA, seal a batch", Needs::Ifma, seal::<Auto, 8>);
+    cases.trace(
+        "x25519, IFMA, seal a batch to tables",
+        Needs::Ifma,
+        seal_prepared::<11>,
+    );
     cases.trace("x25519, AVX2, open a batch", Needs::Avx2, open::<Avx2, 4>);
     cases.trace("x25519, AVX2, seal a batch", Needs::Avx2, seal::<Avx2, 4>);
-    cases.compare("x25519, IFMA, batches", Needs::Ifma, compare::<Auto>);
-    cases.compare("x25519, AVX2, batches", Needs::Avx2, compare::<Avx2>);
+    cases.compare("x25519, IFMA, one by one", Needs::Ifma, compare::<Auto, 1>);
+    cases.compare("x25519, IFMA, batches", Needs::Ifma, compare::<Auto, 8>);
+    cases.compare("x25519, IFMA, tables", Needs::Ifma, compare_prepared);
+    cases.compare("x25519, AVX2, batches", Needs::Avx2, compare::<Avx2, 8>);
+}
+
+/// `None` for a point on the twist.
+fn prepared(bytes: [u8; 32]) -> Option<Peer<Auto>> {
+    let parsed = Lanes::<Auto>::prepared(&parse::<X25519, Lanes<Auto>>(bytes))?;
+    Some(Point::new(bytes, parsed))
+}
+
+/// In a batch the first has low order, which the shared inversion must handle without a branch.
+fn peers<S: Selection, const N: usize>() -> [Peer<S>; N] {
+    std::array::from_fn(|i| parse::<X25519, Lanes<S>>([i as u8 + u8::from(N == 1); 32]))
+}
+
+fn import(secrets: &mut Secrets) -> Traced {
+    let scalar = secrets.bytes();
+    traced(|| Lanes::<Auto>::private_key(&scalar).unwrap().1)
 }
 
 fn open<S: Selection, const N: usize>(secrets: &mut Secrets) -> Traced {
-    let (key, _) = <Lanes<S> as Dh<X25519>>::private_key(&secrets.bytes()).unwrap();
-    // The first has low order, which the shared inversion must handle without a branch.
-    let peers: [_; N] = std::array::from_fn(|i| parse::<X25519, Lanes<S>>([i as u8; 32]));
+    let (key, _) = Lanes::<S>::private_key(&secrets.bytes()).unwrap();
+    let peers = peers::<S, N>();
     traced(|| {
-        let mut results = <Lanes<S> as Dh<X25519>>::agree_batch(&key, &peers.each_ref());
-        results.pop().unwrap().unwrap()
+        Lanes::<S>::agree_batch(&key, &peers.each_ref())
+            .pop()
+            .unwrap()
+            .unwrap()
     })
 }
 
 fn seal<S: Selection, const N: usize>(secrets: &mut Secrets) -> Traced {
-    Rigged::set_coins(&secrets.bytes::<256>());
-    let peers: [_; N] = std::array::from_fn(|i| parse::<X25519, Lanes<S>>([i as u8; 32]));
+    seal_to::<S>(secrets, &peers::<S, N>().each_ref())
+}
+
+/// The first vector's lanes share a table, and the next one's do not.
+fn seal_prepared<const N: usize>(secrets: &mut Secrets) -> Traced {
+    let keys: Vec<_> = (1..)
+        .filter_map(|byte| prepared([byte; 32]))
+        .take(2)
+        .collect();
+    let peers: [_; N] = std::array::from_fn(|i| &keys[i / 10]);
+    seal_to::<Auto>(secrets, &peers)
+}
+
+fn seal_to<S: Selection>(secrets: &mut Secrets, peers: &[&Peer<S>]) -> Traced {
+    Rigged::set_coins(&secrets.bytes::<512>());
     traced(|| {
-        let mut results = <Lanes<S> as Dh<X25519>>::agree_once_batch(&peers.each_ref());
-        results.pop().unwrap().unwrap().1
+        Lanes::<S>::agree_once_batch(peers)
+            .pop()
+            .unwrap()
+            .unwrap()
+            .1
     })
 }
 
-fn compare<S: Selection>(rng: &mut Rng) -> usize {
-    let [scalars, points] = [(); 2].map(|()| {
-        let mut bytes = [[0; 32]; 8];
-        rng.fill(bytes.as_flattened_mut());
-        bytes
-    });
+fn random_bytes(rng: &mut Rng) -> [u8; 32] {
+    std::array::from_fn(|_| rng.u8(..))
+}
+
+fn compare<S: Selection, const N: usize>(rng: &mut Rng) -> usize {
+    let peers = [(); N].map(|()| parse::<X25519, Lanes<S>>(random_bytes(rng)));
+    compare_on::<S>(rng, &peers.each_ref())
+}
+
+/// A vector with one table, a vector with two, and two items that go one by one.
+fn compare_prepared(rng: &mut Rng) -> usize {
+    let keys = std::iter::repeat_with(|| prepared(random_bytes(rng)));
+    let keys: Vec<_> = keys.flatten().take(2).collect();
+    let peers: [_; 16] = std::array::from_fn(|i| &keys[i / 8 * (i % 2)]);
+    let alone = keys.iter().map(|key| compare_on::<Auto>(rng, &[key]));
+    alone.sum::<usize>() + compare_on::<Auto>(rng, &peers)
+}
+
+/// Each scalar's public key, and what it agrees on with its peer.
+fn compare_on<S: Selection>(rng: &mut Rng, peers: &[&Peer<S>]) -> usize {
+    let scalars: Vec<_> = peers.iter().map(|_| random_bytes(rng)).collect();
     Rigged::set_coins(scalars.as_flattened());
-    let results = <Lanes<S> as Dh<X25519>>::agree_once_batch(
-        &points.map(parse::<X25519, Lanes<S>>).each_ref(),
-    );
+    let results = Lanes::<S>::agree_once_batch(peers);
     assert_eq!(results.len(), scalars.len());
-    for ((scalar, peer), result) in scalars.iter().zip(points).zip(results) {
+    for ((scalar, peer), result) in scalars.iter().zip(peers).zip(results) {
         let (key, public) = <Library as Dh<X25519>>::private_key(scalar).unwrap();
-        let peer = parse::<X25519, Library>(peer);
+        let peer = parse::<X25519, Library>(*peer.bytes());
         let shared = <Library as Dh<X25519>>::agree(&key, &peer).unwrap();
         assert!(
             result.unwrap() == (*public.bytes(), shared),

@@ -28,7 +28,7 @@ fn table_holds_the_multiples_of_the_base_point() {
     let mut power = [x.parse().unwrap(), divide(4u8.into(), 5u8.into())];
 
     let mut expected = Vec::<String>::new();
-    for _ in 0..32 {
+    for _ in 0..super::ROWS {
         let (mut multiple, step) = (power.clone(), add(&power, &power, &d));
         for _ in 0..8 {
             let [x, y] = &multiple;
@@ -39,12 +39,12 @@ fn table_holds_the_multiples_of_the_base_point() {
             ));
             multiple = add(&multiple, &step, &d);
         }
-        for _ in 0..8 {
+        for _ in 0..4 {
             power = add(&power, &power, &d);
         }
     }
     assert_eq!(
-        include_str!("table.txt").lines().collect::<Vec<_>>(),
+        include_str!("base.txt").lines().collect::<Vec<_>>(),
         expected
     );
 }

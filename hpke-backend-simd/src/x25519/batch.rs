@@ -1,0 +1,123 @@
+//! The kernels for many scalars, one per lane.
+
+use core::ops::Range;
+
+use super::field::{
+    Factor, Field, Fraction, Radix25, Radix51, VECTORS, decode, encode, invert_all,
+};
+use super::table::{BASE, Table};
+use super::{Bytes, comb, ladder};
+use crate::arch::{Kernel, Lanes, MAX_LANES, Mul32, Mul52, Wide};
+
+const STACK: usize = 28 * 1024;
+
+/// `outputs[i] = X25519(scalars[i], points[i])`, for slices of one length.
+pub(super) struct Batch<'a> {
+    pub(super) scalars: &'a [&'a Bytes],
+    /// `None` stands for the base point throughout.
+    pub(super) points: Option<&'a [&'a Bytes]>,
+    pub(super) outputs: &'a mut [Bytes],
+}
+
+/// A [`Batch`] on lanes that multiply 52 bits.
+pub(super) struct On52<'a>(pub(super) Batch<'a>);
+
+impl<L: Mul52> Kernel<L> for On52<'_> {
+    const STACK: usize = STACK;
+
+    #[inline(always)]
+    fn run(self) {
+        self.0.run::<Radix51<L>>();
+    }
+}
+
+/// A [`Batch`] on lanes that multiply 32 bits.
+pub(super) struct On32<'a>(pub(super) Batch<'a>);
+
+impl<L: Mul32> Kernel<L> for On32<'_> {
+    const STACK: usize = STACK;
+
+    #[inline(always)]
+    fn run(self) {
+        self.0.run::<Radix25<L>>();
+    }
+}
+
+impl Batch<'_> {
+    #[inline(always)]
+    fn run<F: Field>(self) {
+        for_each_vector::<F>(
+            self.outputs,
+            #[inline(always)]
+            |items| {
+                let scalars = &self.scalars[items.clone()];
+                match self.points {
+                    Some(points) => ladder::multiply(scalars, decode(&points[items])),
+                    None => comb::multiply(
+                        scalars,
+                        #[inline(always)]
+                        |row, index| comb::lookup(&BASE[row], index),
+                    ),
+                }
+            },
+        );
+    }
+}
+
+/// Like a [`Batch`], for points that have tables.
+pub(super) struct TableBatch<'a> {
+    pub(super) scalars: &'a [&'a Bytes],
+    pub(super) tables: &'a [&'a Table],
+    pub(super) outputs: &'a mut [Bytes],
+}
+
+impl<L: Mul52 + Wide> Kernel<L> for TableBatch<'_> {
+    const STACK: usize = STACK;
+
+    #[inline(always)]
+    fn run(self) {
+        for_each_vector::<Radix51<L>>(
+            self.outputs,
+            #[inline(always)]
+            |items| {
+                let tables = &self.tables[items.clone()];
+                let shared = tables.iter().all(|&table| core::ptr::eq(table, tables[0]));
+                let rows: [_; MAX_LANES] =
+                    core::array::from_fn(|lane| &tables.get(lane).unwrap_or(&tables[0])[..]);
+                comb::multiply(
+                    &self.scalars[items],
+                    #[inline(always)]
+                    |row, index| {
+                        if shared {
+                            comb::lookup(&tables[0][row], index)
+                        } else {
+                            comb::gather(&rows, row, index)
+                        }
+                    },
+                )
+            },
+        );
+    }
+}
+
+/// Fills `outputs` with what `multiply` gives for each vector's range of items.
+#[inline(always)]
+fn for_each_vector<F: Field>(
+    outputs: &mut [Bytes],
+    multiply: impl Fn(Range<usize>) -> Fraction<F>,
+) {
+    let lanes = F::Lanes::COUNT;
+    let mut numerators = [Factor::small(0); VECTORS];
+    let mut denominators = numerators;
+    for (block, outputs) in outputs.chunks_mut(VECTORS * lanes).enumerate() {
+        for (vector, outputs) in outputs.chunks(lanes).enumerate() {
+            let start = (block * VECTORS + vector) * lanes;
+            let u = multiply(start..start + outputs.len());
+            (numerators[vector], denominators[vector]) = (u.numerator, u.denominator);
+        }
+        invert_all(&mut denominators[..outputs.len().div_ceil(lanes)], lanes);
+        for (vector, outputs) in outputs.chunks_mut(lanes).enumerate() {
+            encode(numerators[vector].times(&denominators[vector]), outputs);
+        }
+    }
+}
