@@ -2,6 +2,7 @@
 //!
 //! `hsm MODULE TOKEN_LABEL`, with the user's PIN in `PKCS11_PIN`. The key lasts for this session only.
 
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::{env, thread};
@@ -24,12 +25,17 @@ use zeroize::Zeroizing;
 const P256: &[u8] = b"\x06\x08\x2a\x86\x48\xce\x3d\x03\x01\x07";
 
 fn main() -> Result<()> {
-    let args: Vec<String> = env::args().skip(1).collect();
-    let [module, label] = &args[..] else {
-        bail!("usage: hsm MODULE TOKEN_LABEL, with the user's PIN in PKCS11_PIN");
+    let flags = xflags::parse_or_exit! {
+        /// The PKCS#11 library.
+        required module: PathBuf
+        /// The token's label. Its user's PIN is read from PKCS11_PIN.
+        required label: String
     };
     let suite = Suite::from_ids(0x0010, 0x0001, 0x0001)?;
-    let key = Arc::new(TokenKey::generate(log_in(module, label)?, suite)?);
+    let key = Arc::new(TokenKey::generate(
+        log_in(&flags.module, &flags.label)?,
+        suite,
+    )?);
     let hpke = suite.with_info(b"orders v1")?;
 
     let (enc, ciphertext) = hpke.seal(&key.public, b"aad", b"hello")?;
@@ -50,13 +56,14 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn log_in(module: &str, label: &str) -> Result<Session> {
+fn log_in(module: &Path, label: &str) -> Result<Session> {
     let pin = AuthPin::new(
         env::var("PKCS11_PIN")
             .context("PKCS11_PIN is not set")?
             .into(),
     );
-    let library = Pkcs11::new(module).with_context(|| format!("cannot load {module}"))?;
+    let library =
+        Pkcs11::new(module).with_context(|| format!("cannot load {}", module.display()))?;
     library.initialize(CInitializeArgs::new(CInitializeFlags::OS_LOCKING_OK))?;
     for slot in library.get_slots_with_initialized_token()? {
         if library.get_token_info(slot)?.label() == label {

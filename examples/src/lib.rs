@@ -1,6 +1,4 @@
 //! The glue between hpke-kit and real protocols. Each module stands alone: copy the one you need.
 
 pub mod device;
-pub mod ech;
-pub mod mls;
 pub mod ohttp;

@@ -2,26 +2,38 @@
 //!
 //! `ech ADDRESS SERVER_NAME ECH_CONFIG_LIST ROOT_CERTIFICATE`, where both files are binary.
 
+use std::fs;
 use std::io::{BufRead, BufReader};
 use std::net::TcpStream;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
-use std::{env, fs};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use rustls::client::{EchConfig, EchStatus};
 use rustls::{ClientConfig, ClientConnection, RootCertStore, Stream};
 
 fn main() -> Result<()> {
-    let args: Vec<String> = env::args().skip(1).collect();
-    let [address, name, config_list, root] = &args[..] else {
-        bail!("usage: ech ADDRESS SERVER_NAME ECH_CONFIG_LIST ROOT_CERTIFICATE");
+    let flags = xflags::parse_or_exit! {
+        /// The server's host and port.
+        required address: String
+        /// The name to hide.
+        required name: String
+        /// The server's ECHConfigList.
+        required config_list: PathBuf
+        /// The certificate to trust, in DER.
+        required root: PathBuf
     };
-    let read = |path| fs::read(path).with_context(|| format!("cannot read {path}"));
+    let address = &flags.address;
+    let read =
+        |path: &Path| fs::read(path).with_context(|| format!("cannot read {}", path.display()));
     let mut roots = RootCertStore::empty();
-    roots.add(read(root)?.into())?;
+    roots.add(read(&flags.root)?.into())?;
 
-    let ech = EchConfig::new(read(config_list)?.into(), &recipes::ech::suites())?;
+    let ech = EchConfig::new(
+        read(&flags.config_list)?.into(),
+        hpke_kit_rustls::ALL_SUPPORTED_SUITES,
+    )?;
     #[expect(
         deprecated,
         reason = "ring has no post-quantum key exchange; any provider fits here"
@@ -32,7 +44,7 @@ fn main() -> Result<()> {
         .with_root_certificates(roots)
         .with_no_client_auth();
 
-    let mut tls = ClientConnection::new(Arc::new(config), name.clone().try_into()?)?;
+    let mut tls = ClientConnection::new(Arc::new(config), flags.name.try_into()?)?;
     let mut socket =
         TcpStream::connect(address).with_context(|| format!("cannot reach {address}"))?;
     socket.set_read_timeout(Some(Duration::from_secs(30)))?;

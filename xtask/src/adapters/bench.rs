@@ -1,0 +1,65 @@
+//! Runs `adapters-bench` with the default features and with `simd`, and joins the two into a table.
+
+use std::fs;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{inside, target_folder};
+use crate::shell;
+
+const PAGE: &str = "docs/benchmarks.md";
+const START: &str = "<!-- adapters -->\n";
+const END: &str = "<!-- end -->";
+
+pub(super) fn run(docs: bool) -> Result<()> {
+    // Both are built before either runs, so that no compiler disturbs the timing.
+    let programs = [build("")?, build("simd")?];
+    let [default, simd] = programs.map(|program| {
+        // mls-rs would otherwise spread a Welcome over every core.
+        shell::read(shell::command(program).env("RAYON_NUM_THREADS", "1"))
+    });
+    let table = table(&default?, &simd?)?;
+    print!("{table}");
+    if docs {
+        let path = shell::root().join(PAGE);
+        let page = fs::read_to_string(&path)?;
+        let (before, rest) = page.split_once(START).context("the page has no place for the table")?;
+        let (_, after) = rest.split_once(END).context("the table's place has no end")?;
+        fs::write(path, [before, START, &table, END, after].concat())?;
+        println!("Updated {PAGE}");
+    }
+    Ok(())
+}
+
+fn build(features: &str) -> Result<std::path::PathBuf> {
+    let mut cargo = shell::cargo("build --release --locked -p adapters-bench --features");
+    shell::run(inside(cargo.arg(features)))?;
+    let folder = target_folder().join("release");
+    let suffix = std::env::consts::EXE_SUFFIX;
+    let copy = folder.join(format!("timed-{features}{suffix}"));
+    fs::copy(folder.join(format!("adapters-bench{suffix}")), &copy)?;
+    Ok(copy)
+}
+
+fn table(default: &str, simd: &str) -> Result<String> {
+    let mut table = String::from("| Work | Stock provider | Default | simd |\n|---|---|---|---|\n");
+    ensure!(default.lines().count() == simd.lines().count(), "the builds differ in their rows");
+    for (default, simd) in default.lines().zip(simd.lines()) {
+        let ((work, stock, default), (.., simd)) = (row(default)?, row(simd)?);
+        let time = match stock {
+            ..1e6 => format!("{:.1} µs", stock / 1e3),
+            _ => format!("{:.0} ms", stock / 1e6),
+        };
+        table += &format!("| {work} | {time} | {default:.2} | {simd:.2} |\n");
+    }
+    Ok(table)
+}
+
+/// The work, the stock provider's nanoseconds, and the adapter's time over that.
+fn row(line: &str) -> Result<(&str, f64, f64)> {
+    let [work, stock, adapted] = line.split('\t').collect::<Vec<_>>()[..] else {
+        bail!("cannot read the row `{line}`");
+    };
+    let stock = stock.parse()?;
+    Ok((work, stock, adapted.parse::<f64>()? / stock))
+}
