@@ -33,6 +33,7 @@ const FOREGROUND: &[Step] = &[
     ("key-files", "xtask key-files"),
     ("download", "test -p xtask vectors -- --ignored"),
     ("recipes", "xtask recipes"),
+    ("adapters", "xtask adapters"),
     ("interop", "xtask interop"),
     ("memcheck", "xtask memcheck"),
 ];

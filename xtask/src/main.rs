@@ -1,5 +1,6 @@
 //! The project's automation. Each command is one module.
 
+mod adapters;
 mod api;
 mod bench;
 mod ci;
@@ -94,8 +95,13 @@ const COMMANDS: &[Command] = &[
     ),
     (
         "recipes",
-        "run the examples that need SoftHSM2 or Go",
+        "run the example that needs SoftHSM2",
         recipes::run,
+    ),
+    (
+        "adapters",
+        "check the adapters for rustls, mls-rs and OpenMLS; --bench times them",
+        adapters::run,
     ),
     (
         "interop",

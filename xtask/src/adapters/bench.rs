@@ -23,8 +23,12 @@ pub(super) fn run(docs: bool) -> Result<()> {
     if docs {
         let path = shell::root().join(PAGE);
         let page = fs::read_to_string(&path)?;
-        let (before, rest) = page.split_once(START).context("the page has no place for the table")?;
-        let (_, after) = rest.split_once(END).context("the table's place has no end")?;
+        let (before, rest) = page
+            .split_once(START)
+            .context("the page has no place for the table")?;
+        let (_, after) = rest
+            .split_once(END)
+            .context("the table's place has no end")?;
         fs::write(path, [before, START, &table, END, after].concat())?;
         println!("Updated {PAGE}");
     }
@@ -43,7 +47,10 @@ fn build(features: &str) -> Result<std::path::PathBuf> {
 
 fn table(default: &str, simd: &str) -> Result<String> {
     let mut table = String::from("| Work | Stock provider | Default | simd |\n|---|---|---|---|\n");
-    ensure!(default.lines().count() == simd.lines().count(), "the builds differ in their rows");
+    ensure!(
+        default.lines().count() == simd.lines().count(),
+        "the builds differ in their rows"
+    );
     for (default, simd) in default.lines().zip(simd.lines()) {
         let ((work, stock, default), (.., simd)) = (row(default)?, row(simd)?);
         let time = match stock {
