@@ -20,7 +20,7 @@ use crate::path::{Selection, allowed};
 use crate::provider::{Simd, Wrapped, library_over};
 
 /// A vector costs the same however full it is. With fewer items, one by one is as fast.
-const LEAST_PLAIN: usize = 2;
+const LEAST_PLAIN: usize = 3;
 const LEAST_PREPARED: usize = 5;
 
 pub struct Impl<P, S>(PhantomData<fn() -> (P, S)>);

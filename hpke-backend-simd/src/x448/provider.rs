@@ -13,7 +13,7 @@ use crate::path::{Selection, allowed};
 use crate::provider::{Simd, Wrapped, library_over};
 
 /// A vector costs the same however full it is. With fewer items, one by one is as fast.
-const LEAST: usize = 3;
+const LEAST: usize = 4;
 
 pub struct Impl<P, S>(PhantomData<fn() -> (P, S)>);
 
