@@ -85,7 +85,7 @@ first_of!([X448] in Lanes:
 );
 
 #[cfg(feature = "pq")]
-first_of!([MlKem512, MlKem768, MlKem1024] in Plain:
+first_of!([MlKem512, MlKem768, MlKem1024] in LanesUnlessFips:
     feature = "fips" => AwsLc,
     // With `alloc`, RustCrypto keeps its matrix as libcrux does, and then it is the faster.
     all(feature = "rustcrypto", feature = "alloc") => RustCrypto,
@@ -108,13 +108,13 @@ first_of!([HkdfSha384, HkdfSha512] in Plain:
     feature = "ring" => Ring,
 );
 
-first_of!([Shake128, Shake256] in Plain:
+first_of!([Shake128, Shake256] in LanesUnlessFips:
     feature = "fips" => AwsLc,
     feature = "rustcrypto" => RustCrypto,
     feature = "aws-lc" => AwsLc,
 );
 
-first_of!([TurboShake128, TurboShake256] in Plain:
+first_of!([TurboShake128, TurboShake256] in Lanes:
     feature = "rustcrypto" => RustCrypto,
 );
 

@@ -24,31 +24,24 @@ pub(super) struct PublicKey {
 impl PublicKey {
     #[inline(never)]
     pub(super) fn import(engine: Engine, parameters: &'static Parameters, bytes: &[u8]) -> Self {
-        Self::build(engine, parameters, |public| {
-            engine.run(Import {
-                parameters,
-                bytes,
-                public,
-            });
-        })
+        let mut key = Self::blank(engine, parameters);
+        engine.run(Import { parameters, bytes, public: key.as_new() });
+        key
     }
 
-    fn build(
-        engine: Engine,
-        parameters: &'static Parameters,
-        fill: impl FnOnce(NewPublic<'_>),
-    ) -> Self {
-        let mut rows: Arc<[Poly]> = repeat_n(Poly::ZERO, parameters.public_polys()).collect();
-        let mut hash = [0; 32];
-        fill(NewPublic {
-            rows: Arc::get_mut(&mut rows).expect("it has no clone yet"),
-            hash: &mut hash,
-        });
+    fn blank(engine: Engine, parameters: &'static Parameters) -> Self {
         Self {
             engine,
             parameters,
-            rows,
-            hash,
+            rows: repeat_n(Poly::ZERO, parameters.public_polys()).collect(),
+            hash: [0; 32],
+        }
+    }
+
+    fn as_new(&mut self) -> NewPublic<'_> {
+        NewPublic {
+            rows: Arc::get_mut(&mut self.rows).expect("a new key has no clone"),
+            hash: &mut self.hash,
         }
     }
 
@@ -97,50 +90,35 @@ impl PrivateKey {
         seed: &[u8; 64],
         bytes: &mut [u8],
     ) -> Self {
+        let mut key = Self::blank(engine, parameters);
+        key.fill(seed, None, bytes);
+        key
+    }
+
+    pub(super) fn blank(engine: Engine, parameters: &'static Parameters) -> Self {
+        Self {
+            s: repeat_n(Poly::ZERO, parameters.rank).collect(),
+            z: Box::new(Secret::zeroed()),
+            public: PublicKey::blank(engine, parameters),
+        }
+    }
+
+    /// Key generation, without its allocations. Only a check of constant time replaces ρ.
+    #[inline(never)]
+    pub(super) fn fill(&mut self, seed: &[u8; 64], rho: Option<&[u8; 32]>, bytes: &mut [u8]) {
+        let PublicKey { engine, parameters, .. } = self.public;
         let [d, z] = seed.as_chunks().0 else {
             unreachable!()
         };
+        *self.z.array_mut() = *z;
         let mut seeds = Secret::<[u8; 64]>::zeroed();
-        let seeds: &mut Seeds = seeds
-            .array_mut()
-            .as_chunks_mut()
-            .0
-            .try_into()
-            .expect("two halves");
-        engine.run(KeySeeds {
-            parameters,
-            d,
-            seeds,
-        });
-        Self::from_seeds(engine, parameters, seeds, z, bytes)
-    }
-
-    /// Key generation from (ρ, σ) on.
-    #[inline(never)]
-    pub(super) fn from_seeds(
-        engine: Engine,
-        parameters: &'static Parameters,
-        seeds: &Seeds,
-        z: &[u8; 32],
-        bytes: &mut [u8],
-    ) -> Self {
-        let mut kept_z = Box::new(Secret::<[u8; 32]>::zeroed());
-        *kept_z.array_mut() = *z;
-        let mut s: Box<[Poly]> = repeat_n(Poly::ZERO, parameters.rank).collect();
-        let public = PublicKey::build(engine, parameters, |public| {
-            engine.run(Generate {
-                parameters,
-                seeds,
-                s: &mut s,
-                public,
-                bytes,
-            });
-        });
-        Self {
-            s,
-            z: kept_z,
-            public,
+        let halves = seeds.array_mut().as_chunks_mut().0;
+        let seeds: &mut Seeds = halves.try_into().expect("there are two");
+        engine.run(KeySeeds { parameters, d, seeds });
+        if let Some(rho) = rho {
+            seeds[0] = *rho;
         }
+        engine.run(Generate { parameters, seeds, s: &mut self.s, public: self.public.as_new(), bytes });
     }
 
     /// From FIPS 203's expanded form, `dk_PKE | ek | H(ek) | z`, without its checks.

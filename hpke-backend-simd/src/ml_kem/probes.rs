@@ -10,14 +10,16 @@ use super::provider::parameters;
 use super::self_check::select;
 use crate::path::Selection;
 
-/// The encapsulation key for given (ρ, σ), so that a trace can hold the public ρ fixed.
-pub fn generate_from<K: MlKemParameters, S: Selection>(
-    seeds: &[[u8; 32]; 2],
-    z: &[u8; 32],
-) -> Option<K::PublicKey> {
-    let (engine, mut public) = (select::<S>(parameters::<K>())?, K::PublicKey::ZERO);
-    PrivateKey::from_seeds(engine, parameters::<K>(), seeds, z, public.as_mut());
-    Some(public)
+/// Key generation from any seed, but with the public ρ held fixed, and with no allocation.
+pub fn generator<K: MlKemParameters, S: Selection>(
+    rho: [u8; 32],
+) -> Option<impl FnMut(&[u8; 64]) -> K::PublicKey> {
+    let mut key = PrivateKey::blank(select::<S>(parameters::<K>())?, parameters::<K>());
+    Some(move |seed: &[u8; 64]| {
+        let mut public = K::PublicKey::ZERO;
+        key.fill(seed, Some(&rho), public.as_mut());
+        public
+    })
 }
 
 /// Decapsulates with a key in the expanded form, which is all that NIST's vectors give.

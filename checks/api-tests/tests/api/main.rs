@@ -11,6 +11,8 @@ mod runtime_suites;
 mod secrecy;
 mod serialization;
 mod simd;
+#[cfg(target_arch = "x86_64")]
+mod simd_pq;
 mod support;
 mod threads;
 mod values;

@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use hpke_backend_simd::ml_kem_probes::generate_from;
+use hpke_backend_simd::ml_kem_probes::generator;
 use hpke_backend_simd::{Auto, Avx2, Selection, Simd};
 use hpke_core::primitive::Provider;
 use hpke_core::{ByteArray, Secret};
@@ -22,15 +22,16 @@ fn add_path<S: Selection>(cases: &mut Cases, path: &str, needs: Needs) {
     let mut trace = |name, run| cases.trace(&format!("ml-kem, {path}, {name}"), needs, run);
     // The parameters are read at run time, so the sets differ only in η and in their compression.
     trace("512, generate", generate::<MlKem512, S>);
+    trace("1024, generate", generate::<MlKem1024, S>);
     trace("512, decapsulate", decapsulate::<MlKem512, Lanes<S>, 1>);
     trace("768, encapsulate", encapsulate::<MlKem768, Lanes<S>, 1>);
     trace(
         "768, encapsulate a batch",
-        encapsulate::<MlKem768, Lanes<S>, 2>,
+        encapsulate::<MlKem768, Lanes<S>, 5>,
     );
     trace(
         "768, decapsulate a batch",
-        decapsulate::<MlKem768, Lanes<S>, 2>,
+        decapsulate::<MlKem768, Lanes<S>, 5>,
     );
     trace("1024, decapsulate", decapsulate::<MlKem1024, Lanes<S>, 1>);
     cases.compare(&format!("ml-kem, {path}"), needs, compare::<S>);
@@ -38,8 +39,8 @@ fn add_path<S: Selection>(cases: &mut Cases, path: &str, needs: Needs) {
 
 /// The matrix's seed is public and steers rejection sampling, so it is the same in every trace.
 fn generate<K: MlKemParameters, S: Selection>(secrets: &mut Secrets) -> Traced {
-    let (seeds, z) = ([[7; 32], secrets.bytes()], secrets.bytes());
-    traced(|| generate_from::<K, S>(&seeds, &z).unwrap())
+    let (seed, mut generate) = (secrets.bytes(), generator::<K, S>([7; 32]).unwrap());
+    traced(|| generate(&seed))
 }
 
 fn encapsulate<K: MlKemParameters, M: MlKem<K>, const N: usize>(secrets: &mut Secrets) -> Traced {
