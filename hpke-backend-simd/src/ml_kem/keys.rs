@@ -2,7 +2,6 @@
 
 use alloc::boxed::Box;
 use alloc::sync::Arc;
-use core::iter::repeat_n;
 use core::mem::discriminant;
 
 use hpke_core::Secret;
@@ -25,7 +24,11 @@ impl PublicKey {
     #[inline(never)]
     pub(super) fn import(engine: Engine, parameters: &'static Parameters, bytes: &[u8]) -> Self {
         let mut key = Self::blank(engine, parameters);
-        engine.run(Import { parameters, bytes, public: key.as_new() });
+        engine.run(Import {
+            parameters,
+            bytes,
+            public: key.as_new(),
+        });
         key
     }
 
@@ -33,7 +36,7 @@ impl PublicKey {
         Self {
             engine,
             parameters,
-            rows: repeat_n(Poly::ZERO, parameters.public_polys()).collect(),
+            rows: zeros(parameters.public_polys()),
             hash: [0; 32],
         }
     }
@@ -97,7 +100,7 @@ impl PrivateKey {
 
     pub(super) fn blank(engine: Engine, parameters: &'static Parameters) -> Self {
         Self {
-            s: repeat_n(Poly::ZERO, parameters.rank).collect(),
+            s: zeros(parameters.rank),
             z: Box::new(Secret::zeroed()),
             public: PublicKey::blank(engine, parameters),
         }
@@ -106,7 +109,9 @@ impl PrivateKey {
     /// Key generation, without its allocations. Only a check of constant time replaces ρ.
     #[inline(never)]
     pub(super) fn fill(&mut self, seed: &[u8; 64], rho: Option<&[u8; 32]>, bytes: &mut [u8]) {
-        let PublicKey { engine, parameters, .. } = self.public;
+        let PublicKey {
+            engine, parameters, ..
+        } = self.public;
         let [d, z] = seed.as_chunks().0 else {
             unreachable!()
         };
@@ -114,11 +119,21 @@ impl PrivateKey {
         let mut seeds = Secret::<[u8; 64]>::zeroed();
         let halves = seeds.array_mut().as_chunks_mut().0;
         let seeds: &mut Seeds = halves.try_into().expect("there are two");
-        engine.run(KeySeeds { parameters, d, seeds });
+        engine.run(KeySeeds {
+            parameters,
+            d,
+            seeds,
+        });
         if let Some(rho) = rho {
             seeds[0] = *rho;
         }
-        engine.run(Generate { parameters, seeds, s: &mut self.s, public: self.public.as_new(), bytes });
+        engine.run(Generate {
+            parameters,
+            seeds,
+            s: &mut self.s,
+            public: self.public.as_new(),
+            bytes,
+        });
     }
 
     /// From FIPS 203's expanded form, `dk_PKE | ek | H(ek) | z`, without its checks.
@@ -129,7 +144,7 @@ impl PrivateKey {
         bytes: &[u8],
     ) -> Self {
         let (encoded, rest) = bytes.split_at(parameters.rank * POLY_LEN);
-        let mut s: Box<[Poly]> = repeat_n(Poly::ZERO, parameters.rank).collect();
+        let mut s: Box<[Poly]> = zeros(parameters.rank);
         engine.run(Decode {
             encoded,
             polys: &mut s,
@@ -157,6 +172,10 @@ impl PrivateKey {
             items,
         });
     }
+}
+
+fn zeros<C: FromIterator<Poly>>(count: usize) -> C {
+    (0..count).map(|_| Poly::ZERO).collect()
 }
 
 impl Drop for PrivateKey {
