@@ -1,6 +1,6 @@
 //! A few fixed HPKE results that any target can recompute, with no files, `std` or allocator.
 //!
-//! `cargo test` checks them on the host, and `cargo xtask cross` on other targets. They show that
+//! The tests check them on the host, and `cargo xtask cross` on other targets. They show that
 //! a target computes the same bytes as the host. That those bytes are right is `test-vectors`' job.
 
 #![no_std]
