@@ -12,6 +12,7 @@ extern crate alloc;
 #[cfg(test)]
 extern crate std;
 
+mod aead;
 mod arch;
 mod keccak;
 #[cfg(any(feature = "pq", test))]
@@ -21,6 +22,7 @@ mod path;
 mod provider;
 mod radix52;
 mod safegcd;
+mod sha256;
 mod x25519;
 mod x448;
 

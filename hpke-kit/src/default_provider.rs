@@ -94,7 +94,7 @@ first_of!([MlKem512, MlKem768, MlKem1024] in LanesUnlessFips:
     feature = "aws-lc" => AwsLc,
 );
 
-first_of!([HkdfSha256] in Plain:
+first_of!([HkdfSha256] in LanesUnlessFips:
     feature = "fips" => AwsLc,
     feature = "rustcrypto" => RustCrypto,
     feature = "aws-lc" => AwsLc,
@@ -118,13 +118,13 @@ first_of!([TurboShake128, TurboShake256] in Lanes:
     feature = "rustcrypto" => RustCrypto,
 );
 
-first_of!([Aes128Gcm, Aes256Gcm] in Plain:
+first_of!([Aes128Gcm, Aes256Gcm] in LanesUnlessFips:
     feature = "aws-lc" => AwsLc,
     feature = "ring" => Ring,
     feature = "rustcrypto" => RustCrypto,
 );
 
-first_of!([ChaCha20Poly1305] in Plain:
+first_of!([ChaCha20Poly1305] in LanesUnlessFips:
     feature = "aws-lc" => AwsLc,
     feature = "ring" => Ring,
     feature = "rustcrypto" => RustCrypto,

@@ -21,6 +21,7 @@ mod runner;
 mod self_check;
 #[cfg(test)]
 pub(crate) mod testing;
+mod u32;
 mod u64;
 
 #[allow(unused_imports, reason = "each architecture uses its own share")]
@@ -38,3 +39,7 @@ pub(crate) use keccak::{KeccakLanes, KeccakUnit, opaque_word};
 #[cfg(test)]
 pub(crate) use self::u64::Emulated;
 pub(crate) use self::u64::{Lanes, MAX_LANES, Mul32, Mul52, Wide};
+
+#[cfg(test)]
+pub(crate) use self::u32::EmulatedWords;
+pub(crate) use self::u32::{BYTES_IN_ORDER, Blocks, Text, WordKernel, Words, padded_block};

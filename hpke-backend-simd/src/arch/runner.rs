@@ -37,6 +37,38 @@ std::thread_local! {
     pub(super) static WIPES: core::cell::Cell<bool> = const { core::cell::Cell::new(true) };
 }
 
+/// Makes a real call to `body`, which is `#[inline(always)]`, and wipes as [`run`] does, but as far
+/// as the frame is seen to reach. That suits work so short that a generous bound would slow it, and
+/// holds under any compiler flags. Real calls within `body` must come through here as well.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(super) fn run_measured<C: Cpu, R>(cpu: C, body: impl FnOnce() -> R) -> R {
+    /// For the red zone, and for such calls as `memset` that the compiler adds.
+    const BELOW_FRAME: usize = 256;
+
+    #[inline(always)]
+    fn stack_pointer() -> usize {
+        let pointer;
+        // SAFETY: reads a register. Without `nostack`, it runs only while the frame is set up.
+        unsafe { core::arch::asm!("mov {}, rsp", out(reg) pointer, options(preserves_flags)) };
+        pointer
+    }
+
+    // SAFETY: `cpu` is a token.
+    let (result, bottom) = unsafe {
+        C::call(
+            #[inline(always)]
+            || (body(), stack_pointer()),
+        )
+    };
+    #[cfg(test)]
+    if !WIPES.get() {
+        return result;
+    }
+    machine::wipe(cpu, stack_pointer() - bottom + BELOW_FRAME);
+    result
+}
+
 #[cfg(target_arch = "x86_64")]
 mod machine {
     use core::arch::asm;

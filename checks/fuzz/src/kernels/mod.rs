@@ -1,6 +1,8 @@
 //! Each `simd` kernel, on each path that the CPU has, against an independent library.
 
+mod aead;
 mod p256;
+mod sha256;
 mod x25519;
 mod x448;
 
@@ -19,6 +21,8 @@ const PRIMITIVES: &[Primitive] = &[
     x25519::PRIMITIVE,
     p256::PRIMITIVE,
     x448::PRIMITIVE,
+    sha256::PRIMITIVE,
+    aead::PRIMITIVE,
 ];
 
 /// The features to hide, so that the paths below the CPU's best run too.

@@ -1,10 +1,12 @@
 //! One file for each primitive. A case's name starts with its primitive's, for the filter.
 
+mod aead;
 mod dh;
 mod keccak;
 #[cfg(target_arch = "x86_64")]
 mod ml_kem;
 mod p256;
+mod sha256;
 mod x25519;
 mod x448;
 
@@ -18,5 +20,7 @@ pub(crate) fn all() -> Cases {
     #[cfg(target_arch = "x86_64")]
     ml_kem::add(&mut cases);
     x448::add(&mut cases);
+    sha256::add(&mut cases);
+    aead::add(&mut cases);
     cases
 }

@@ -1,0 +1,91 @@
+//! The AEADs on each path.
+
+use hpke_backend_simd::{Auto, Avx2, Selection, Simd};
+use hpke_core::algorithm::aead::{Aes128Gcm, Aes256Gcm, ChaCha20Poly1305, SealingAead};
+use hpke_core::primitive::{Aead, AeadFor};
+use hpke_core::{ByteArray, Error};
+
+use crate::case::{Cases, Needs, Reference, Rng, Secrets, Traced, traced};
+
+type Lanes<A, S> = <A as AeadFor<Simd<Reference, S>>>::Cipher;
+
+pub(super) fn add(cases: &mut Cases) {
+    add_path::<Aes128Gcm, Auto>(cases, "VAES on 512 bits", Needs::Vaes512);
+    add_path::<Aes256Gcm, Auto>(cases, "VAES on 512 bits", Needs::Vaes512);
+    add_path::<Aes128Gcm, Avx2>(cases, "VAES on 256 bits", Needs::Vaes);
+    add_path::<Aes256Gcm, Avx2>(cases, "VAES on 256 bits", Needs::Vaes);
+    add_path::<ChaCha20Poly1305, Auto>(cases, "IFMA", Needs::Ifma);
+}
+
+fn add_path<A, S: Selection>(cases: &mut Cases, path: &str, needs: Needs)
+where
+    A: SealingAead + AeadFor<Reference> + AeadFor<Simd<Reference, S>>,
+{
+    let name = format!("aead, {}, {path}", A::NAME);
+    cases.trace(&name, needs, records::<A, Lanes<A, S>>);
+    cases.compare(
+        &name,
+        needs,
+        compare::<A, Lanes<A, S>, <A as AeadFor<Reference>>::Cipher>,
+    );
+}
+
+/// Sets up a key. Then seals, opens and refuses a forgery, at lengths that reach every kernel and loop.
+fn records<A: SealingAead, C: Aead<A>>(secrets: &mut Secrets) -> Traced {
+    let mut key = A::Key::ZERO;
+    secrets.fill(key.as_mut());
+    let (nonce, plaintext) = (secrets.bytes(), secrets.bytes::<2700>());
+    // Where a forged tag first differs from the right one is a secret too.
+    let error = 1_u128 << (secrets.bytes::<1>()[0] % 128);
+    traced(|| {
+        let cipher = C::new(&key).unwrap();
+        [(0, 0), (3, 21), (150, 7), (400, 0), (1100, 13), (2700, 530)].map(|(len, aad_len)| {
+            let (aad, mut buffer) = (&plaintext[..aad_len], [0; 2700]);
+            let buffer = &mut buffer[..len];
+            let tag = cipher.seal(&nonce, aad, &plaintext[..len], buffer).unwrap();
+            cipher.open_in_place(&nonce, aad, buffer, &tag).unwrap();
+            let forged = (u128::from_le_bytes(tag) ^ error).to_le_bytes();
+            cipher.seal_in_place(&nonce, aad, buffer).unwrap();
+            cipher
+                .open_in_place(&nonce, aad, buffer, &forged)
+                .unwrap_err();
+            tag[0]
+        })
+    })
+}
+
+fn compare<A: SealingAead, C: Aead<A>, Library: Aead<A>>(rng: &mut Rng) -> usize {
+    let (mut key, mut nonce) = (A::Key::ZERO, [0; 12]);
+    rng.fill(key.as_mut());
+    rng.fill(&mut nonce);
+    let [aad, plaintext] = [10, 13].map(|most_bits| {
+        let bits = rng.u32(4..=most_bits);
+        let mut bytes = vec![0; rng.usize(..1 << bits)];
+        rng.fill(&mut bytes);
+        bytes
+    });
+    let (cipher, library) = (C::new(&key).unwrap(), Library::new(&key).unwrap());
+    let mut sealed = cipher.seal_to_vec(&nonce, &aad, &plaintext).unwrap();
+    let case = || {
+        format!(
+            "{:02x?}, {} and {} bytes",
+            key.as_ref(),
+            aad.len(),
+            plaintext.len()
+        )
+    };
+    assert!(
+        sealed == library.seal_to_vec(&nonce, &aad, &plaintext).unwrap(),
+        "{}",
+        case()
+    );
+    let open = |sealed: &[u8]| {
+        let (body, tag) = sealed.split_last_chunk().unwrap();
+        cipher.open_to_vec(&nonce, &aad, body, tag)
+    };
+    assert!(open(&sealed).unwrap() == plaintext, "{}", case());
+    let bit = rng.usize(..8 * sealed.len());
+    sealed[bit / 8] ^= 1 << (bit % 8);
+    assert_eq!(open(&sealed), Err(Error::Open), "{}", case());
+    1
+}

@@ -1,0 +1,55 @@
+//! Batches of HMAC-SHA256 on each path.
+
+use hpke_backend_simd::switches::{Feature, set_enabled};
+use hpke_backend_simd::{Auto, Avx2, Selection, Simd};
+use hpke_core::Secret;
+use hpke_core::algorithm::kdf::HkdfSha256;
+use hpke_core::primitive::{Hmac, Provider};
+
+use crate::case::{Cases, Needs, Reference, Rng, Secrets, Traced, traced};
+
+type Lanes<S> = <Simd<Reference, S> as Provider<HkdfSha256>>::Impl;
+type Library = <Reference as Provider<HkdfSha256>>::Impl;
+
+pub(super) fn add(cases: &mut Cases) {
+    cases.trace("sha256, AVX-512", Needs::Avx512, batch::<Auto, 16>);
+    cases.trace("sha256, AVX2", Needs::Avx2, batch::<Avx2, 8>);
+    cases.compare("sha256, AVX-512", Needs::Avx512, compare::<Auto>);
+    cases.compare("sha256, AVX2", Needs::Avx2, compare::<Avx2>);
+}
+
+fn batch<S: Selection, const N: usize>(secrets: &mut Secrets) -> Traced {
+    set_enabled(Feature::Sha, false);
+    let keys = [(); N].map(|()| secrets.bytes::<32>());
+    let messages = [(); N].map(|()| secrets.bytes::<90>());
+    let mut macs = [const { Secret::zeroed() }; N];
+    traced(|| {
+        let keys = keys.each_ref().map(|key| &key[..]);
+        let pieces = |i: usize| [&messages[i][..2], &messages[i][2..]].into_iter();
+        Lanes::<S>::mac_batch(&keys, pieces, &mut macs).unwrap();
+        macs[N - 1].clone()
+    })
+}
+
+/// Its batches fill every lane, so that the kernel computes all that is counted.
+fn compare<S: Selection>(rng: &mut Rng) -> usize {
+    let (key_count, blocks) = ([1, 2, 16, 32][rng.usize(..4)], rng.usize(1..=4));
+    let lens = (64 * (blocks - 1)).saturating_sub(8)..64 * blocks - 8;
+    let [keys, messages] = [(key_count, 0..65), (64, lens)].map(|(count, lens)| {
+        let mut strings: Vec<_> = (0..count)
+            .map(|_| vec![0; rng.usize(lens.clone())])
+            .collect();
+        strings.iter_mut().for_each(|string| rng.fill(string));
+        strings
+    });
+    let keys: Vec<_> = keys.iter().map(Vec::as_slice).collect();
+    let piece_len = rng.usize(1..100);
+    let pieces = |i: usize| messages[i].chunks(piece_len);
+    let [mut macs, mut expected] = [const { [const { Secret::zeroed() }; 64] }; 2];
+    set_enabled(Feature::Sha, false);
+    Lanes::<S>::mac_batch(&keys, pieces, &mut macs).unwrap();
+    set_enabled(Feature::Sha, true);
+    Library::mac_batch(&keys, pieces, &mut expected).unwrap();
+    assert!(macs == expected, "{messages:02x?} under {keys:02x?}");
+    macs.len()
+}
