@@ -25,7 +25,7 @@ xflags::xflags! {
 /// Builds that differ from the tested one in what they compile.
 const OTHER_FEATURES: [&str; 2] = [
     "-p hpke-kit-rustls --features ring",
-    "-p hpke-kit-openmls --features rustcrypto,targeted-messages-draft,virtual-clients-draft",
+    "-p hpke-kit-openmls --features targeted-messages-draft,virtual-clients-draft",
 ];
 
 pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
@@ -45,7 +45,8 @@ pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
     }
     ech::run(&examples.join("ech"), &target_folder().join("ech"))?;
     for features in OTHER_FEATURES {
-        checked(&format!("build --locked --no-default-features {features}"))?;
+        let line = format!("clippy --locked --no-default-features {features} -- -D warnings");
+        shell::run(inside(&mut shell::cargo(&line)))?;
     }
     Ok(())
 }
