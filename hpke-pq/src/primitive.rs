@@ -5,7 +5,7 @@ use hpke_core::{Error, Generator, Secret};
 
 use crate::markers::MlKemParameters;
 
-const Q: u16 = 3329;
+const Q: u64 = 3329;
 
 /// ML-KEM with the parameters `K`, in the deterministic forms of FIPS 203, section 6.
 ///
@@ -87,16 +87,35 @@ pub trait MlKem<K: MlKemParameters>: Implements<K> {
 
 /// The modulus check of FIPS 203, section 7.2: every 12-bit coefficient is below q.
 pub(crate) fn check_encapsulation_key(key: &[u8]) -> Result<(), Error> {
+    /// The lowest bit of each of four coefficients.
+    const EACH: u64 = 0x001_001_001_001;
+    /// Makes a coefficient carry out of its 12 bits if it is q or more.
+    const SLACK: u64 = ((1 << 12) - Q) * EACH;
+
     // The last 32 bytes are the matrix's seed.
-    let (pairs, _) = key[..key.len() - 32].as_chunks();
-    let largest = pairs.iter().fold(0, |largest: u16, &[low, middle, high]| {
-        let first = u16::from_le_bytes([low, middle]) & 0xfff;
-        let second = u16::from_le_bytes([middle, high]) >> 4;
-        largest.max(first).max(second)
+    let (fours, _) = key[..key.len() - 32].as_chunks();
+    let carries = fours.iter().fold(0, |carries, &[a, b, c, d, e, f]| {
+        let four = u64::from_le_bytes([a, b, c, d, e, f, 0, 0]);
+        carries | ((four + SLACK) ^ four ^ SLACK)
     });
-    if largest < Q {
+    if carries & (EACH << 12) == 0 {
         Ok(())
     } else {
         Err(Error::InvalidPublicKey)
+    }
+}
+
+#[test]
+fn the_modulus_check_judges_every_value_in_every_place() {
+    for others in [0, Q - 1] {
+        for place in 0..4 {
+            for value in 0..1 << 12 {
+                let coefficient = |i| (if i == place { value } else { others }) << (12 * i);
+                let four: u64 = (0..4).map(coefficient).sum();
+                let mut key = [0xff; 6 + 32];
+                key[..6].copy_from_slice(&four.to_le_bytes()[..6]);
+                assert_eq!(check_encapsulation_key(&key).is_ok(), value < Q);
+            }
+        }
     }
 }

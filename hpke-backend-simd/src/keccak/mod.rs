@@ -1,5 +1,7 @@
 //! SHA-3, SHAKE and TurboSHAKE: eight messages at once with AVX-512, and four with AVX2.
 
+#![cfg_attr(not(feature = "pq"), allow(dead_code, reason = "ML-KEM uses the rest"))]
+
 mod engine;
 mod permutation;
 mod provider;
