@@ -34,7 +34,7 @@
 //! | `getrandom` | The system's randomness for RustCrypto and libcrux. Without it, use the `_with_rng` calls |
 //! | `ring` | The `Ring` provider, which alone can only send. Implies `alloc` and `getrandom` |
 //! | `libcrux` | libcrux's ML-KEM. Implies `pq` |
-//! | `simd` | X25519 on vector lanes for batches, in `DefaultProvider` and the `simd` module. Implies `alloc` |
+//! | `simd` | Our own primitives on vector lanes, in `DefaultProvider` and the `simd` module. Implies `alloc` |
 //! | `small` | RustCrypto's X25519 without its tables: a smaller program that is slower to seal and to make keys, and prepares none |
 //! | `fips` | AWS-LC's FIPS build in place of the ordinary one. This is no claim of compliance |
 //! | `rayon` | Batches spread over the current rayon thread pool |
