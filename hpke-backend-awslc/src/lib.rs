@@ -26,6 +26,11 @@ use aws_lc_fips_sys as sys;
 use aws_lc_sys as sys;
 use hpke_core::algorithm::{aead::*, kdf::*, kem::*};
 
+// For `hpke-kit`, which needs such a key made on a small stack.
+#[doc(hidden)]
+#[cfg(feature = "pq")]
+pub use ml_kem::expand_ml_kem_1024;
+
 /// The provider of every algorithm but X448 and TurboSHAKE, from AWS-LC. It wipes its keys.
 ///
 /// New keys come from the system's generator. With `fips` they come from AWS-LC's, which aborts the

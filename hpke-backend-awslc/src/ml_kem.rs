@@ -92,52 +92,8 @@ impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
         seed: &[u8; 64],
         public: &mut K::PublicKey,
     ) -> Result<(Self::DecapsulationKey, Key<K>), Error> {
-        // SAFETY: we own the new context, and the engine must be null.
-        let mut context = unsafe {
-            Owned::new(
-                sys::EVP_PKEY_CTX_new_id(sys::EVP_PKEY_KEM, null_mut()),
-                "EVP_PKEY_CTX_new_id",
-            )
-        }?;
-        // SAFETY: the context is live.
-        let status = unsafe { sys::EVP_PKEY_CTX_kem_set_params(context.get_mut(), K::NID) };
-        check(status, "EVP_PKEY_CTX_kem_set_params")?;
-        // SAFETY: the context is live.
-        let status = unsafe { sys::EVP_PKEY_keygen_init(context.get_mut()) };
-        check(status, "EVP_PKEY_keygen_init")?;
-
-        let (mut pair, mut seed_len) = (null_mut(), seed.len());
-        // SAFETY: the context is ready for key generation, and `seed` is readable for `seed_len` bytes.
-        let status = unsafe {
-            EVP_PKEY_keygen_deterministic(
-                context.get_mut(),
-                &mut pair,
-                seed.as_ptr(),
-                &mut seed_len,
-            )
-        };
-        // SAFETY: `pair` is null, or a new key that we own.
-        let pair = unsafe { Owned::new(pair, "EVP_PKEY_keygen_deterministic") }?;
-        check(status, "EVP_PKEY_keygen_deterministic")?;
-
-        let mut len = public.as_ref().len();
-        // SAFETY: the key is live, and `public` is writable for `len` bytes.
-        let status = unsafe {
-            sys::EVP_PKEY_get_raw_public_key(pair.get(), public.as_mut().as_mut_ptr(), &mut len)
-        };
-        check(status, "EVP_PKEY_get_raw_public_key")?;
-
-        let mut expanded = Secret::<[u8; LONGEST_EXPANDED_KEY]>::zeroed();
-        let mut len = expanded.len();
-        // SAFETY: the key is live, and `expanded` is writable for `len` bytes.
-        let status = unsafe {
-            sys::EVP_PKEY_get_raw_private_key(
-                pair.get(),
-                expanded.array_mut().as_mut_ptr(),
-                &mut len,
-            )
-        };
-        check(status, "EVP_PKEY_get_raw_private_key")?;
+        let mut expanded = Secret::zeroed();
+        let len = generate::<K>(seed, public, &mut expanded)?;
         let private = DecapsulationKey::new(K::ALGORITHM, &expanded[..len])
             .map_err(|_| refused("importing an ML-KEM key"))?;
         Ok((
@@ -208,6 +164,58 @@ impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
     fn shake256<'a>(pieces: impl Iterator<Item = &'a [u8]>, out: &mut [u8]) -> Result<(), Error> {
         <Shake as Xof<Shake256>>::derive(pieces, out)
     }
+}
+
+/// Writes the keys that `seed` gives, and returns the expanded private key's length.
+fn generate<K: KnownMlKem>(
+    seed: &[u8; 64],
+    public: &mut K::PublicKey,
+    expanded: &mut Secret<[u8; LONGEST_EXPANDED_KEY]>,
+) -> Result<usize, Error> {
+    // SAFETY: we own the new context, and the engine must be null.
+    let mut context = unsafe {
+        Owned::new(
+            sys::EVP_PKEY_CTX_new_id(sys::EVP_PKEY_KEM, null_mut()),
+            "EVP_PKEY_CTX_new_id",
+        )
+    }?;
+    // SAFETY: the context is live.
+    let status = unsafe { sys::EVP_PKEY_CTX_kem_set_params(context.get_mut(), K::NID) };
+    check(status, "EVP_PKEY_CTX_kem_set_params")?;
+    // SAFETY: the context is live.
+    let status = unsafe { sys::EVP_PKEY_keygen_init(context.get_mut()) };
+    check(status, "EVP_PKEY_keygen_init")?;
+
+    let (mut pair, mut seed_len) = (null_mut(), seed.len());
+    // SAFETY: the context is ready for key generation, and `seed` is readable for `seed_len` bytes.
+    let status = unsafe {
+        EVP_PKEY_keygen_deterministic(context.get_mut(), &mut pair, seed.as_ptr(), &mut seed_len)
+    };
+    // SAFETY: `pair` is null, or a new key that we own.
+    let pair = unsafe { Owned::new(pair, "EVP_PKEY_keygen_deterministic") }?;
+    check(status, "EVP_PKEY_keygen_deterministic")?;
+
+    let mut len = public.as_ref().len();
+    // SAFETY: the key is live, and `public` is writable for `len` bytes.
+    let status = unsafe {
+        sys::EVP_PKEY_get_raw_public_key(pair.get(), public.as_mut().as_mut_ptr(), &mut len)
+    };
+    check(status, "EVP_PKEY_get_raw_public_key")?;
+
+    let mut len = expanded.len();
+    // SAFETY: the key is live, and `expanded` is writable for `len` bytes.
+    let status = unsafe {
+        sys::EVP_PKEY_get_raw_private_key(pair.get(), expanded.array_mut().as_mut_ptr(), &mut len)
+    };
+    check(status, "EVP_PKEY_get_raw_private_key")?;
+    Ok(len)
+}
+
+/// FIPS 203's decapsulation key for an ML-KEM-1024 seed.
+pub fn expand_ml_kem_1024(seed: &[u8; 64]) -> Result<Secret<[u8; LONGEST_EXPANDED_KEY]>, Error> {
+    let mut expanded = Secret::zeroed();
+    generate::<MlKem1024>(seed, &mut [0; _], &mut expanded)?;
+    Ok(expanded)
 }
 
 impl KnownMlKem for MlKem512 {

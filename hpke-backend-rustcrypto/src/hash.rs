@@ -4,10 +4,10 @@ use core::marker::PhantomData;
 
 use hmac::block_api::HmacCore;
 use hmac::digest::block_api::{Buffer, FixedOutputCore, UpdateCore};
-use hmac::digest::{ExtendableOutput, XofReader};
+use hmac::digest::{ExtendableOutput, Update, XofReader};
 use hmac::{EagerHash, KeyInit};
 use hpke_core::Error;
-use hpke_core::algorithm::kdf::KdfAlgorithm;
+use hpke_core::algorithm::kdf::{KdfAlgorithm, Shake128, Shake256, TurboShake128, TurboShake256};
 use hpke_core::primitive::{Hmac, Implements, Xof};
 
 use crate::LIBRARY;
@@ -49,19 +49,40 @@ impl<F: KdfAlgorithm, H: EagerHash + 'static> Hmac<F> for KeyedHmac<F, H> {
     }
 }
 
-/// The XOF of the KDF `F`, which is `X`.
-pub struct Sponge<F, X>(PhantomData<(F, X)>);
+/// A one-stage KDF and its XOF. The call is not generic, so that Keccak is compiled once, here.
+pub trait KnownXof: 'static {
+    fn derive(pieces: &mut dyn Iterator<Item = &[u8]>, out: &mut [u8]);
+}
 
-impl<F: 'static, X: 'static> Implements<F> for Sponge<F, X> {
+macro_rules! known_xofs {
+    ($($kdf:ty => $xof:ty,)+) => {$(
+        impl KnownXof for $kdf {
+            fn derive(pieces: &mut dyn Iterator<Item = &[u8]>, out: &mut [u8]) {
+                let mut xof = <$xof>::default();
+                pieces.for_each(|piece| xof.update(piece));
+                xof.finalize_xof().read(out);
+            }
+        }
+    )+};
+}
+
+known_xofs! {
+    Shake128 => shake::Shake128,
+    Shake256 => shake::Shake256,
+    TurboShake128 => turboshake::TurboShake128,
+    TurboShake256 => turboshake::TurboShake256,
+}
+
+pub struct Sponge<F>(PhantomData<F>);
+
+impl<F: KnownXof> Implements<F> for Sponge<F> {
     const LIBRARY: &'static str = LIBRARY;
 }
 
-impl<F: 'static, X: Default + ExtendableOutput + 'static> Xof<F> for Sponge<F, X> {
+impl<F: KnownXof> Xof<F> for Sponge<F> {
     #[inline]
-    fn derive<'a>(pieces: impl Iterator<Item = &'a [u8]>, out: &mut [u8]) -> Result<(), Error> {
-        let mut xof = X::default();
-        pieces.for_each(|piece| xof.update(piece));
-        xof.finalize_xof().read(out);
+    fn derive<'a>(mut pieces: impl Iterator<Item = &'a [u8]>, out: &mut [u8]) -> Result<(), Error> {
+        F::derive(&mut pieces, out);
         Ok(())
     }
 }

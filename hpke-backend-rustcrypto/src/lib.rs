@@ -34,9 +34,12 @@ use hpke_core::algorithm::kem::{P256, P384, P521, Secp256k1, X448, X25519};
 #[cfg(feature = "pq")]
 use hpke_pq::{MlKem512, MlKem768, MlKem1024};
 
-// For `hpke-kit`, which puts it around another backend's X25519.
+// For `hpke-kit`, which joins these with another backend.
 #[doc(hidden)]
-pub use prepared::WithTables;
+#[cfg(feature = "pq")]
+pub use self::ml_kem::{Expander, MlKem1024ExpandedBy};
+#[doc(hidden)]
+pub use self::prepared::WithTables;
 
 /// The provider of every algorithm, in pure Rust. It wipes its keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,10 +66,10 @@ implementations! {
     HkdfSha256 => hash::KeyedHmac<HkdfSha256, sha2::Sha256>,
     HkdfSha384 => hash::KeyedHmac<HkdfSha384, sha2::Sha384>,
     HkdfSha512 => hash::KeyedHmac<HkdfSha512, sha2::Sha512>,
-    Shake128 => hash::Sponge<Shake128, shake::Shake128>,
-    Shake256 => hash::Sponge<Shake256, shake::Shake256>,
-    TurboShake128 => hash::Sponge<TurboShake128, turboshake::TurboShake128>,
-    TurboShake256 => hash::Sponge<TurboShake256, turboshake::TurboShake256>,
+    Shake128 => hash::Sponge<Shake128>,
+    Shake256 => hash::Sponge<Shake256>,
+    TurboShake128 => hash::Sponge<TurboShake128>,
+    TurboShake256 => hash::Sponge<TurboShake256>,
 
     Aes128Gcm => aead::KeyedAead<Aes128Gcm>,
     Aes256Gcm => aead::KeyedAead<Aes256Gcm>,

@@ -6,7 +6,7 @@ use hpke_core::algorithm::kdf::Shake256;
 use hpke_core::primitive::{Implements, Xof};
 use hpke_core::{Error, Secret, SystemGenerator};
 use hpke_pq::{MlKem, MlKem512, MlKem768, MlKem1024, MlKemParameters};
-use ml_kem::kem::{Ciphertext, Decapsulate, Decapsulator, Kem, KeyExport, KeyInit, TryKeyInit};
+use ml_kem::kem::{Ciphertext, Decapsulate, Kem, KeyExport, KeyInit};
 use ml_kem::{B32, SharedKey};
 use sha3::Digest;
 use zeroize::Zeroizing;
@@ -19,19 +19,21 @@ const REFUSED: Error = Error::Backend {
     operation: "ML-KEM",
 };
 
-/// A parameter set and its RustCrypto type.
-pub trait KnownMlKem: MlKemParameters {
-    type Set: Kem<
-            DecapsulationKey: Clone + Decapsulate + KeyInit + Send + Sync,
-            EncapsulationKey: Send + Sync,
-            SharedKeySize = ml_kem::array::sizes::U32,
-        >;
+type PrivateKey<K> = <<K as KnownMlKem>::Set as Kem>::DecapsulationKey;
+type PublicKey<K> = <<K as KnownMlKem>::Set as Kem>::EncapsulationKey;
 
-    /// The `kem` traits have no deterministic encapsulation.
-    fn encapsulate(
-        key: &<Self::Set as Kem>::EncapsulationKey,
-        m: &B32,
-    ) -> (Ciphertext<Self::Set>, SharedKey);
+/// A parameter set, its RustCrypto type and its operations.
+///
+/// They are not generic, so they are compiled once, here, and not inlined, so that their large
+/// frames do not add up on the stack.
+pub trait KnownMlKem: MlKemParameters {
+    type Set: Kem<DecapsulationKey: Clone + Send + Sync, EncapsulationKey: Send + Sync>;
+
+    fn generate(seed: &[u8; 64]) -> PrivateKey<Self>;
+    fn public_half(key: &PrivateKey<Self>, bytes: &mut Self::PublicKey) -> PublicKey<Self>;
+    fn parse(bytes: &Self::PublicKey) -> Option<PublicKey<Self>>;
+    fn encapsulate(key: &PublicKey<Self>, m: &B32) -> (Ciphertext<Self::Set>, SharedKey);
+    fn decapsulate(key: &PrivateKey<Self>, ciphertext: &Self::Enc) -> SharedKey;
 }
 
 macro_rules! known_sets {
@@ -39,11 +41,30 @@ macro_rules! known_sets {
         impl KnownMlKem for $set {
             type Set = ml_kem::$set;
 
-            fn encapsulate(
-                key: &<Self::Set as Kem>::EncapsulationKey,
-                m: &B32,
-            ) -> (Ciphertext<Self::Set>, SharedKey) {
+            #[inline(never)]
+            fn generate(seed: &[u8; 64]) -> PrivateKey<Self> {
+                PrivateKey::<Self>::new(seed.into())
+            }
+
+            #[inline(never)]
+            fn public_half(key: &PrivateKey<Self>, bytes: &mut Self::PublicKey) -> PublicKey<Self> {
+                *bytes = key.encapsulation_key().to_bytes().0;
+                key.encapsulation_key().clone()
+            }
+
+            #[inline(never)]
+            fn parse(bytes: &Self::PublicKey) -> Option<PublicKey<Self>> {
+                PublicKey::<Self>::new(bytes.into()).ok()
+            }
+
+            #[inline(never)]
+            fn encapsulate(key: &PublicKey<Self>, m: &B32) -> (Ciphertext<Self::Set>, SharedKey) {
                 key.encapsulate_deterministic(m)
+            }
+
+            #[inline(never)]
+            fn decapsulate(key: &PrivateKey<Self>, ciphertext: &Self::Enc) -> SharedKey {
+                key.decapsulate(ciphertext.into())
             }
         }
     )+};
@@ -51,43 +72,66 @@ macro_rules! known_sets {
 
 known_sets!(MlKem512, MlKem768, MlKem1024);
 
-/// With `alloc`, a key holds its matrix and is up to 10 KiB, which each move would add to the stack.
-#[cfg(feature = "alloc")]
-type Held<T> = alloc::boxed::Box<T>;
-#[cfg(not(feature = "alloc"))]
-type Held<T> = T;
-
-/// Makes a key in a frame of its own, which is gone before the next step needs the stack.
-#[inline(never)]
-fn hold<T, E>(make: impl FnOnce() -> Result<T, E>) -> Result<Held<T>, E> {
-    make().map(Held::from)
+/// Where private keys of the set `K` come from.
+pub trait KeyGeneration<K: KnownMlKem>: 'static {
+    fn generate(seed: &[u8; 64]) -> Result<PrivateKey<K>, Error>;
 }
 
-pub struct ModuleLattice<K>(PhantomData<K>);
+/// The `ml-kem` crate's own key generation.
+pub enum Own {}
 
-impl<K: KnownMlKem> Implements<K> for ModuleLattice<K> {
+impl<K: KnownMlKem> KeyGeneration<K> for Own {
+    fn generate(seed: &[u8; 64]) -> Result<PrivateKey<K>, Error> {
+        Ok(K::generate(seed))
+    }
+}
+
+/// Another library's ML-KEM-1024 key generation. With `alloc`, `ml-kem`'s takes about 80 KiB of stack.
+pub trait Expander: 'static {
+    /// FIPS 203's decapsulation key for `seed`.
+    fn expand(seed: &[u8; 64]) -> Result<Secret<[u8; 3168]>, Error>;
+}
+
+pub struct Imported<E>(PhantomData<E>);
+
+impl<E: Expander> KeyGeneration<MlKem1024> for Imported<E> {
+    fn generate(seed: &[u8; 64]) -> Result<PrivateKey<MlKem1024>, Error> {
+        import(E::expand(seed)?.array())
+    }
+}
+
+#[inline(never)]
+#[expect(deprecated, reason = "the crate prefers seeds, as HPKE's own keys are")]
+fn import(expanded: &[u8; 3168]) -> Result<PrivateKey<MlKem1024>, Error> {
+    PrivateKey::<MlKem1024>::from_expanded(expanded.into()).map_err(|_| REFUSED)
+}
+
+/// ML-KEM-1024 whose seeds `E` expands.
+pub type MlKem1024ExpandedBy<E> = ModuleLattice<MlKem1024, Imported<E>>;
+
+/// The set `K`, with its private keys from `G`.
+pub struct ModuleLattice<K, G = Own>(PhantomData<(K, G)>);
+
+impl<K: KnownMlKem, G: 'static> Implements<K> for ModuleLattice<K, G> {
     const LIBRARY: &'static str = LIBRARY;
 }
 
-impl<K: KnownMlKem> MlKem<K> for ModuleLattice<K> {
-    type EncapsulationKey = Held<<K::Set as Kem>::EncapsulationKey>;
-    type DecapsulationKey = Held<<K::Set as Kem>::DecapsulationKey>;
+impl<K: KnownMlKem, G: KeyGeneration<K>> MlKem<K> for ModuleLattice<K, G> {
+    type EncapsulationKey = PublicKey<K>;
+    type DecapsulationKey = PrivateKey<K>;
     type Generator = SystemGenerator;
 
     fn key_pair(
         seed: &[u8; 64],
         public: &mut K::PublicKey,
     ) -> Result<(Self::DecapsulationKey, Self::EncapsulationKey), Error> {
-        let private = hold(|| <K::Set as Kem>::DecapsulationKey::new_from_slice(seed))
-            .map_err(|_| REFUSED)?;
-        let key = hold(|| Ok::<_, Error>(private.encapsulation_key().clone()))?;
-        public.as_mut().copy_from_slice(&key.to_bytes());
+        let private = G::generate(seed)?;
+        let key = K::public_half(&private, public);
         Ok((private, key))
     }
 
     fn encapsulation_key(bytes: &K::PublicKey) -> Result<Self::EncapsulationKey, Error> {
-        hold(|| <K::Set as Kem>::EncapsulationKey::new_from_slice(bytes.as_ref()))
-            .map_err(|_| Error::InvalidPublicKey)
+        K::parse(bytes).ok_or(Error::InvalidPublicKey)
     }
 
     #[inline]
@@ -108,25 +152,25 @@ impl<K: KnownMlKem> MlKem<K> for ModuleLattice<K> {
         key: &Self::DecapsulationKey,
         ciphertext: &K::Enc,
     ) -> Result<Secret<[u8; 32]>, Error> {
-        let shared = Zeroizing::new(
-            key.decapsulate_slice(ciphertext.as_ref())
-                .map_err(|_| REFUSED)?
-                .0,
-        );
+        let shared = Zeroizing::new(K::decapsulate(key, ciphertext).0);
         Ok(Secret::from(&*shared))
     }
 
     fn sha3_256<'a>(
-        pieces: impl Iterator<Item = &'a [u8]>,
+        mut pieces: impl Iterator<Item = &'a [u8]>,
         out: &mut [u8; 32],
     ) -> Result<(), Error> {
-        let mut hash = sha3::Sha3_256::new();
-        pieces.for_each(|piece| hash.update(piece));
-        hash.finalize_into(out.into());
+        sha3_256(&mut pieces, out);
         Ok(())
     }
 
     fn shake256<'a>(pieces: impl Iterator<Item = &'a [u8]>, out: &mut [u8]) -> Result<(), Error> {
-        Sponge::<Shake256, shake::Shake256>::derive(pieces, out)
+        Sponge::<Shake256>::derive(pieces, out)
     }
+}
+
+fn sha3_256(pieces: &mut dyn Iterator<Item = &[u8]>, out: &mut [u8; 32]) {
+    let mut hash = sha3::Sha3_256::new();
+    pieces.for_each(|piece| hash.update(piece));
+    hash.finalize_into(out.into());
 }

@@ -1,8 +1,11 @@
 //! Prepared X25519 keys, on curve25519-dalek's constant-time tables.
 
+use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::future;
 use core::marker::PhantomData;
+use core::task::{Context, Poll, Waker};
 
 use curve25519_dalek::MontgomeryPoint;
 use curve25519_dalek::edwards::{EdwardsBasepointTable, EdwardsPoint};
@@ -65,7 +68,7 @@ impl<D: Dh<X25519>> Dh<X25519> for WithTables<D> {
         let point = MontgomeryPoint(*key.bytes()).to_edwards(0)?;
         Some(PublicKey {
             plain: key.parsed().plain.clone(),
-            table: Some(table_of(&point)),
+            table: Some(table_of(&point)?),
         })
     }
 
@@ -114,10 +117,23 @@ fn all_plain<'a, P>(
         .collect()
 }
 
-/// The table is built on the stack, so this keeps its 30 KiB out of the callers' frames.
-#[inline(never)]
-fn table_of(point: &EdwardsPoint) -> Arc<EdwardsBasepointTable> {
-    Arc::new(EdwardsBasepointTable::create(point))
+/// `create` builds the table's 30 KiB on the stack, and returning it would take as much again. A
+/// variable that lives across an `await` is part of the future, so this has it returned to the heap.
+fn table_of(point: &EdwardsPoint) -> Option<Arc<EdwardsBasepointTable>> {
+    #[inline(never)]
+    fn share(table: &EdwardsBasepointTable) -> Arc<EdwardsBasepointTable> {
+        Arc::new(table.clone())
+    }
+
+    let mut build = Box::pin(async {
+        let table = EdwardsBasepointTable::create(point);
+        future::ready(()).await;
+        share(&table)
+    });
+    match build.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(table) => Some(table),
+        Poll::Pending => None,
+    }
 }
 
 /// The clamped scalar is not reduced modulo the group order, so a point of mixed or small order

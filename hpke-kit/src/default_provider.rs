@@ -85,9 +85,19 @@ first_of!([X448] in Lanes:
 );
 
 #[cfg(feature = "pq")]
-first_of!([MlKem512, MlKem768, MlKem1024] in LanesUnlessFips:
+first_of!([MlKem512, MlKem768] in LanesUnlessFips:
     feature = "fips" => AwsLc,
     // With `alloc`, RustCrypto keeps its matrix as libcrux does, and then it is the faster.
+    all(feature = "rustcrypto", feature = "alloc") => RustCrypto,
+    all(feature = "libcrux", not(feature = "aws-lc")) => Libcrux,
+    feature = "rustcrypto" => RustCrypto,
+    feature = "aws-lc" => AwsLc,
+);
+
+#[cfg(feature = "pq")]
+first_of!([MlKem1024] in LanesUnlessFips:
+    feature = "fips" => AwsLc,
+    all(feature = "aws-lc", feature = "rustcrypto") => ExpandedByAwsLc,
     all(feature = "rustcrypto", feature = "alloc") => RustCrypto,
     all(feature = "libcrux", not(feature = "aws-lc")) => Libcrux,
     feature = "rustcrypto" => RustCrypto,
@@ -138,6 +148,23 @@ pub struct Tables<P>(P);
 #[cfg(feature = "rustcrypto")]
 impl<P: Provider<X25519, Impl: backend::Dh<X25519>>> Provider<X25519> for Tables<P> {
     type Impl = hpke_backend_rustcrypto::WithTables<P::Impl>;
+}
+
+/// RustCrypto's ML-KEM-1024, with its seeds expanded by AWS-LC on less than half the stack.
+#[derive(Debug)]
+#[allow(unreachable_pub, reason = "it is a parameter of a public type")]
+pub struct ExpandedByAwsLc;
+
+#[cfg(all(feature = "aws-lc", feature = "rustcrypto", feature = "pq"))]
+impl hpke_backend_rustcrypto::Expander for ExpandedByAwsLc {
+    fn expand(seed: &[u8; 64]) -> Result<Secret<[u8; 3168]>, Error> {
+        hpke_backend_awslc::expand_ml_kem_1024(seed)
+    }
+}
+
+#[cfg(all(feature = "aws-lc", feature = "rustcrypto", feature = "pq"))]
+impl Provider<MlKem1024> for ExpandedByAwsLc {
+    type Impl = hpke_backend_rustcrypto::MlKem1024ExpandedBy<Self>;
 }
 
 #[cfg(all(feature = "ring", feature = "rustcrypto", not(feature = "aws-lc")))]

@@ -2,6 +2,7 @@
 
 mod lanes;
 mod memcheck;
+mod portable;
 mod protocol;
 mod timing;
 
@@ -14,7 +15,7 @@ fn main() -> ExitCode {
             report("running under valgrind on x86-64", false)
         }
         Some("secrets") => under_memcheck(
-            &[lanes::CHECKS, protocol::CHECKS].concat(),
+            &[lanes::CHECKS, portable::CHECKS, protocol::CHECKS].concat(),
             "no report",
             true,
         ),

@@ -1,29 +1,37 @@
 //! RFC 9935's check that an expanded ML-KEM key is the one that its seed gives.
 //!
 //! HPKE never uses the expanded form, so no provider has to produce it. The `ml-kem` crate does,
-//! whichever provider then holds the key.
+//! whichever provider then holds the key. For ML-KEM-1024 it needs too much stack, so AWS-LC does
+//! where the build has it.
 
 // The crate deprecates the expanded form in favour of seeds, but OpenSSL writes it by default.
 #![expect(deprecated)]
 
 use crypto_bigint::ctutils::CtEq;
-use ml_kem::{ExpandedKeyEncoding, Seed, ml_kem_512, ml_kem_768, ml_kem_1024};
+use ml_kem::{ExpandedKeyEncoding, Seed, ml_kem_512, ml_kem_768};
 use zeroize::Zeroizing;
 
-use crate::KeyFileError;
+use crate::{Error, KeyFileError};
 
 /// The length of each parameter set's expanded key.
 pub(super) const LENS: [usize; 3] = [1632, 2400, 3168];
 
-pub(super) fn check(kem_id: u16, seed: &[u8], expanded: &[u8]) -> Result<(), KeyFileError> {
+pub(super) fn check(kem_id: u16, seed: &[u8], expanded: &[u8]) -> Result<(), Error> {
     let seed = Zeroizing::new(Seed::try_from(seed).map_err(|_| KeyFileError::Malformed)?);
     let matches = match kem_id {
         0x0040 => expands_to::<ml_kem_512::DecapsulationKey>(&seed, expanded),
         0x0041 => expands_to::<ml_kem_768::DecapsulationKey>(&seed, expanded),
-        0x0042 => expands_to::<ml_kem_1024::DecapsulationKey>(&seed, expanded),
+        #[cfg(all(feature = "aws-lc", feature = "pq"))]
+        0x0042 => hpke_backend_awslc::expand_ml_kem_1024(&seed.0)?[..]
+            .ct_eq(expanded)
+            .into(),
+        #[cfg(not(all(feature = "aws-lc", feature = "pq")))]
+        0x0042 => expands_to::<ml_kem::ml_kem_1024::DecapsulationKey>(&seed, expanded),
         _ => false,
     };
-    matches.then_some(()).ok_or(KeyFileError::MismatchedSeed)
+    matches
+        .then_some(())
+        .ok_or(KeyFileError::MismatchedSeed.into())
 }
 
 /// Inlined, the three parameter sets' keys would add up on the stack.
