@@ -1,5 +1,7 @@
 //! Inversion in constant time by Bernstein and Yang's divsteps, with delta starting at one half.
 
+use crate::arch::opaque_word;
+
 /// The width of a limb, and the number of divsteps in a round.
 pub(crate) const LIMB_BITS: u32 = 60;
 const MASK: i64 = (1 << LIMB_BITS) - 1;
@@ -46,9 +48,15 @@ impl<const N: usize> Modulus<N> {
         e[0] = 1;
         let mut zeta = -1;
         for _ in 0..self.rounds {
-            let matrix = divsteps(&mut zeta, f[0], g[0]);
-            [f, g] = matrix.map(|row| self.combine(row, &f, &g, 0));
-            [d, e] = matrix.map(|row| self.combine(row, &d, &e, self.multiple(row, &d, &e)));
+            let [top, bottom] = divsteps(&mut zeta, f[0], g[0]);
+            (f, g) = (
+                self.combine(top, &f, &g, 0),
+                self.combine(bottom, &f, &g, 0),
+            );
+            (d, e) = (
+                self.combine(top, &d, &e, self.multiple(top, &d, &e)),
+                self.combine(bottom, &d, &e, self.multiple(bottom, &d, &e)),
+            );
         }
         // Now g is zero, and f is 1 or -1.
         self.raised(self.raised(d, sign(&f)), 0)
@@ -92,29 +100,53 @@ impl<const N: usize> Modulus<N> {
     }
 }
 
-/// All ones if negative. Hidden from the optimizer, which would branch on it.
+/// All ones if negative.
 #[inline(always)]
 fn sign<const N: usize>(x: &Signed<N>) -> i64 {
-    core::hint::black_box(x[N - 1] >> 63)
+    opaque(x[N - 1] >> 63)
 }
 
-/// The matrix that takes (f, g) to 2^60 times their values 60 divsteps on. `zeta` is -delta - 1/2.
+/// Keeps the optimizer from turning a mask into a branch.
 #[inline(always)]
-fn divsteps(zeta: &mut i64, f: i64, g: i64) -> [[i64; 2]; 2] {
-    // With these hidden, the optimizer cannot tell that a mask has only two values.
-    let (top, one) = core::hint::black_box((63, 1));
-    let (mut upper, mut lower) = ([f, 1, 0], [g, 0, 1]);
-    for _ in 0..LIMB_BITS {
-        let (positive, odd) = (*zeta >> top, (lower[0] & one).wrapping_neg());
-        let swap = positive & odd;
-        for (a, b) in upper.iter_mut().zip(&mut lower) {
-            *b = b.wrapping_add((*a ^ positive).wrapping_sub(positive) & odd);
-            *a = a.wrapping_add(*b & swap);
-        }
-        *zeta = (*zeta ^ swap) - 1;
-        lower[0] >>= 1;
-        upper[1] <<= 1;
-        upper[2] <<= 1;
+fn opaque(value: i64) -> i64 {
+    opaque_word(value as u64) as i64
+}
+
+/// What n divsteps do to (f, g), times 2^n. The magnitudes in a row add up to at most 2^n.
+type Matrix = [[i64; 2]; 2];
+
+/// 60 divsteps, which depend only on the lowest limbs. `zeta` is -delta - 1/2.
+#[inline(always)]
+fn divsteps(zeta: &mut i64, mut f: i64, mut g: i64) -> Matrix {
+    let mut total = [[1, 0], [0, 1]];
+    for _ in 0..LIMB_BITS / PACKED_STEPS {
+        let [top, bottom] = packed_steps(zeta, f, g);
+        let low = |[u, v]: [i64; 2]| u.wrapping_mul(f).wrapping_add(v.wrapping_mul(g));
+        (f, g) = (low(top) >> PACKED_STEPS, low(bottom) >> PACKED_STEPS);
+        let [[a, b], [c, d]] = total;
+        let row = |[u, v]: [i64; 2]| [u * a + v * c, u * b + v * d];
+        total = [row(top), row(bottom)];
     }
-    [[upper[1], upper[2]], [lower[1], lower[2]]]
+    total
+}
+
+const PACKED_STEPS: u32 = 15;
+
+/// Keeps the low bits of f and its row of the matrix in one register, as signed fields of 20 bits,
+/// and likewise for g. One addition then serves all three.
+#[inline(always)]
+fn packed_steps(zeta: &mut i64, f: i64, g: i64) -> Matrix {
+    const ONE: i64 = 1 << PACKED_STEPS;
+    let (mut f, mut g) = ((f & (ONE - 1)) + (ONE << 20), (g & (ONE - 1)) + (ONE << 40));
+    let mut odd = opaque(g << 63) >> 63;
+    for _ in 0..PACKED_STEPS {
+        let positive = opaque(*zeta >> 63);
+        let swap = positive & odd;
+        let doubled = g + (((f ^ positive) - positive) & odd);
+        f ^= (f ^ g) & swap;
+        *zeta = (*zeta ^ swap) - 1;
+        (g, odd) = (doubled >> 1, opaque(doubled << 62 >> 63));
+    }
+    let row = |packed: i64| [(packed + (1 << 19)) << 24 >> 44, (packed + (1 << 39)) >> 40];
+    [row(f), row(g)]
 }

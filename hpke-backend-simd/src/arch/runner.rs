@@ -5,7 +5,7 @@ use super::cpu::Cpu;
 /// Work on vectors of type `V`. It holds references alone, and its results leave through them:
 /// a value that it held or returned would lie above the part of the stack that is wiped.
 pub(crate) trait Kernel<V> {
-    /// At least the bytes of stack that `run` uses when optimized. `assert_wiped` checks it.
+    /// At least the bytes of stack that `run` uses at `opt-level` 2 and 3. `assert_wiped` checks it.
     const STACK: usize;
 
     /// Is `#[inline(always)]`.
@@ -28,7 +28,13 @@ pub(super) fn run<C: Cpu, V, K: Kernel<V>>(cpu: C, kernel: K) {
     if !WIPES.get() {
         return;
     }
-    machine::wipe(cpu, K::STACK);
+    // At `opt-level` 1, more values stay in memory and frames are up to twice as large.
+    let stack = if cfg!(barely_optimized) {
+        2 * K::STACK + 4096
+    } else {
+        K::STACK
+    };
+    machine::wipe(cpu, stack);
 }
 
 #[cfg(test)]

@@ -202,7 +202,7 @@ mod tests {
     use super::super::{Avx2, Kernel, Lanes, Neon};
     use super::*;
 
-    /// Puts a secret in a register and at least 2 KiB down the stack, and declares `STACK`.
+    /// Puts a secret in a register and at least 8 KiB down the stack, and declares `STACK`.
     struct Spill<'a, const STACK: usize>(&'a [u8]);
 
     impl<L: Lanes, const STACK: usize> Kernel<L> for Spill<'_, STACK> {
@@ -211,7 +211,7 @@ mod tests {
         #[inline(always)]
         fn run(self) {
             let secret = L::splat(u64::from_le_bytes(self.0.as_chunks().0[0])).opaque();
-            black_box(&[secret; 128]);
+            black_box(&[secret; 512]);
             black_box(secret.double().opaque());
         }
     }
@@ -227,9 +227,9 @@ mod tests {
         if Avx2::detect().is_none() && Neon::detect().is_none() {
             return say_skipped("vector lanes");
         }
-        assert_wiped("a spill", &mut spill::<16384>);
+        assert_wiped("a spill", &mut spill::<32768>);
         assert!(Residue::of(&mut spill::<1024>).depth > 1024);
         WIPES.set(false);
-        assert!(Residue::of(&mut spill::<16384>).register_bytes > 0);
+        assert!(Residue::of(&mut spill::<32768>).register_bytes > 0);
     }
 }

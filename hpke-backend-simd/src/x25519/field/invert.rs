@@ -1,8 +1,10 @@
 //! Many inverses for the price of one, by Montgomery's trick.
 
 use super::encoding::{canonical, is_nonzero};
-use super::{Factor, Field, safegcd};
+use super::{Factor, Field};
 use crate::arch::{Lanes, MAX_LANES};
+use crate::radix52::repack;
+use crate::safegcd::{LIMB_BITS, Modulus};
 
 /// How many vectors can share one inversion.
 pub(crate) const VECTORS: usize = 8;
@@ -53,5 +55,12 @@ fn invert_lanes<F: Field>(element: Factor<F>, lanes: usize) -> Factor<F> {
         vector.store(&mut values);
         *word = values[0];
     }
-    Factor::constant(safegcd::invert(words)).times(&others)
+    Factor::constant(invert_words(words)).times(&others)
+}
+
+/// For a value below p.
+#[inline(always)]
+pub(super) fn invert_words(words: [u64; 5]) -> [u64; 5] {
+    const P: Modulus<5> = Modulus::new(repack([!18, !0, !0, !0 >> 1], 64, LIMB_BITS));
+    repack(P.invert(repack(words, 51, LIMB_BITS)), LIMB_BITS, 51)
 }

@@ -8,7 +8,6 @@ mod encoding;
 mod invert;
 mod radix25;
 mod radix51;
-mod safegcd;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -32,7 +31,7 @@ pub(crate) trait Field: Copy {
     /// Runs a multiplication: in line, unless a ladder step would then overflow the cache of
     /// decoded instructions.
     fn call<R>(body: impl FnOnce() -> R) -> R;
-    /// Words below 2^51 + 2^10 give limbs that are within all three bounds.
+    /// Words below 2^51 give limbs that are within all three bounds.
     fn from_words(words: Words<Self::Lanes>) -> Self;
     /// A factor gives words below 2^53.
     fn to_words(self) -> Words<Self::Lanes>;
@@ -116,7 +115,7 @@ impl<F: Field> Product<F> {
 }
 
 impl<F: Field> Factor<F> {
-    /// Each word is below 2^51 + 2^10.
+    /// Each word is below 2^51.
     #[inline(always)]
     pub(crate) fn from_words(words: Words<F::Lanes>) -> Self {
         Self(F::from_words(words))

@@ -8,7 +8,7 @@ use std::vec::Vec;
 use num_bigint::BigUint;
 
 use super::{
-    A24, Factor, Field, Product, Radix25, Radix51, decode, encode, invert_all, is_nonzero, safegcd,
+    A24, Factor, Field, Product, Radix25, Radix51, decode, encode, invert_all, is_nonzero,
 };
 use crate::arch::testing::{Seeded, or_skip};
 use crate::arch::{Avx2, Emulated, Ifma, Kernel, Lanes, MAX_LANES, Mul32, Mul52, Neon, Wide};
@@ -311,8 +311,8 @@ fn safegcd_inverts_sparse_dense_and_random_values() {
     for value in edges.chain(random.map(|bytes| BigUint::from_bytes_le(&bytes) % p())) {
         let words =
             core::array::from_fn(|i| u64::try_from((&value >> (51 * i)) % (1u64 << 51)).unwrap());
-        let words = safegcd::invert(words);
-        assert!(words.iter().all(|&word| word < (1 << 51) + (1 << 10)));
+        let words = super::invert::invert_words(words);
+        assert!(words.iter().all(|&word| word < 1 << 51));
         let inverse = words
             .iter()
             .rfold(BigUint::ZERO, |high, &word| (high << 51) + word);
