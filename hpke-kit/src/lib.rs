@@ -128,7 +128,7 @@ pub mod aead {
     };
 }
 
-/// X25519 on vector lanes. [`DefaultProvider`] uses it by itself.
+/// Primitives on vector lanes. [`DefaultProvider`] uses them by itself.
 ///
 /// ```
 /// use hpke_kit::{DefaultProvider, simd::Simd};
