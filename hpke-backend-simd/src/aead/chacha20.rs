@@ -6,10 +6,9 @@
 use crate::arch::{Words, padded_block};
 
 pub(super) const BLOCK: usize = 64;
-/// The most blocks that one pass gives: a text of 1 KiB and its Poly1305 key fit.
-pub(super) const MOST_BLOCKS: usize = 20;
 
 /// The blocks that are still to come.
+#[derive(Clone, Copy)]
 pub(super) struct Keystream<'a> {
     pub(super) key: &'a [u8; 32],
     pub(super) nonce: &'a [u8; 12],
@@ -19,20 +18,9 @@ pub(super) struct Keystream<'a> {
 impl Keystream<'_> {
     const CONSTANTS: &'static [u8; 16] = b"expand 32-byte k";
 
-    /// Starts `out` with the next blocks, and returns how many: at least `wanted`, if they fit.
+    /// The next `4 * N` blocks. Sixteen of them lie by word if there are as many, and the others by row.
     #[inline(always)]
-    pub(super) fn fill<V: Words>(&mut self, wanted: usize, out: &mut [V; MOST_BLOCKS]) -> usize {
-        match wanted {
-            ..=8 => self.pass::<V, 2>(out),
-            9..=16 => self.pass::<V, 4>(out),
-            _ => self.pass::<V, 5>(out),
-        }
-    }
-
-    /// Starts `out` with the next `4 * N` blocks, and returns that number. Sixteen of them lie by
-    /// word if there are as many, and the others by row.
-    #[inline(always)]
-    pub(super) fn pass<V: Words, const N: usize>(&mut self, out: &mut [V]) -> usize {
+    pub(super) fn pass<V: Words, const N: usize>(&mut self) -> [[V; 4]; N] {
         const { assert!(V::LEN == BLOCK && N < 8) };
         let by_word = N / 4 * 4;
         let mut quarters = self.input::<V, N>();
@@ -50,14 +38,16 @@ impl Keystream<'_> {
             for (i, word) in words.iter_mut().enumerate() {
                 *word = quarters[i % 4][i / 4];
             }
-            out.as_chunks_mut().0[0] = V::transpose(words);
+            for (i, block) in V::transpose(words).into_iter().enumerate() {
+                quarters[i / 4][i % 4] = block;
+            }
         }
-        for (i, rows) in quarters.iter().enumerate().skip(by_word) {
-            out.as_chunks_mut().0[i] = V::transpose_blocks(*rows);
+        for rows in &mut quarters[by_word..] {
+            *rows = V::transpose_blocks(*rows);
         }
         // Only blocks beyond the end of the longest text can wrap.
         self.counter = self.counter.wrapping_add(4 * N as u32);
-        4 * N
+        quarters
     }
 
     /// The inputs of the first round's quarter rounds.

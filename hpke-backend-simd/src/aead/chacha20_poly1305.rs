@@ -1,6 +1,6 @@
 //! ChaCha20-Poly1305 (RFC 8439).
 
-use super::chacha20::{BLOCK, Keystream, MOST_BLOCKS};
+use super::chacha20::{BLOCK, Keystream};
 use super::poly1305::{Poly1305, SHORTEST_FOR_LANES};
 use super::record::Record;
 use crate::arch::{Mul52, Text, Wide, WordKernel, Words};
@@ -8,125 +8,105 @@ use crate::arch::{Mul52, Text, Wide, WordKernel, Words};
 /// The counter of the block that keys the MAC.
 pub(super) const FIRST_COUNTER: u32 = 0;
 
-/// Seals or opens a record that takes `4 * N` blocks or fewer, and leaves little stack to wipe.
-pub(super) struct Short<'a, 'b, 'text, const N: usize>(
+/// How many blocks the first pass makes. It gives the MAC's key, and passes of sixteen follow it.
+pub(super) enum FirstPass {
+    Four,
+    Eight,
+    Sixteen,
+    Twenty,
+}
+
+impl FirstPass {
+    /// The one that wastes the fewest blocks. Four more than sixteen cost less than four alone.
+    #[inline]
+    pub(super) fn of(record: &Record<'_, '_>) -> Self {
+        let blocks = 1 + record.text.unread().len().div_ceil(BLOCK);
+        match blocks % 16 {
+            _ if blocks <= 4 && record.aad.len() <= 2 * SHORTEST_FOR_LANES => Self::Four,
+            1..=4 if blocks > 16 => Self::Twenty,
+            1..=8 => Self::Eight,
+            _ => Self::Sixteen,
+        }
+    }
+}
+
+/// Seals or opens a record, with a first pass of `4 * N` blocks. Each `N` is a kernel of its own, so
+/// that a short record has little stack to wipe.
+pub(super) struct Crypt<'a, 'b, 'text, const N: usize>(
     pub(super) &'a [u8; 32],
     pub(super) &'a mut Record<'b, 'text>,
 );
 
-impl<const N: usize> Short<'_, '_, '_, N> {
-    pub(super) fn takes(record: &Record<'_, '_>) -> bool {
-        let most = (4 * N - 1) * BLOCK;
-        record.text.unread().len() <= most && (N > 1 || record.aad.len() <= most)
-    }
-}
-
-impl<V: Words, L: Mul52 + Wide, const N: usize> WordKernel<(V, L)> for Short<'_, '_, '_, N> {
+impl<V: Words, L: Mul52 + Wide, const N: usize> WordKernel<(V, L)> for Crypt<'_, '_, '_, N> {
     #[inline(always)]
     fn run(self) {
         let Self(key, record) = self;
         let (opens, mut text) = (record.opens(), record.text.take());
         let len = text.unread().len();
-        let mut blocks = [[V::zero(); 4]; N];
-        let blocks = blocks.as_flattened_mut();
-        keystream(key, record).pass::<V, N>(blocks);
-        let mut mac = keyed_by(blocks[0]);
-        absorb::<V, L>(&mut mac, record.aad, N > 1);
-        if opens {
-            absorb::<V, L>(&mut mac, text.unread(), N > 1);
-        }
-        xor(&mut text, &blocks[1..]);
-        if !opens {
-            absorb::<V, L>(&mut mac, text.written(), N > 1);
-        }
-        *record.text = text;
-        record.tag.conclude(mac.finish(record.aad.len(), len));
-    }
-}
-
-/// Seals or opens any record.
-pub(super) struct Long<'a, 'b, 'text>(
-    pub(super) &'a [u8; 32],
-    pub(super) &'a mut Record<'b, 'text>,
-);
-
-impl<V: Words, L: Mul52 + Wide> WordKernel<(V, L)> for Long<'_, '_, '_> {
-    #[inline(always)]
-    fn run(self) {
-        let Self(key, record) = self;
-        let (opens, mut text) = (record.opens(), record.text.take());
-        let len = text.unread().len();
-        let (mut keystream, mut blocks) = (keystream(key, record), [V::zero(); MOST_BLOCKS]);
-        // The first pass also takes what would be left over after passes of sixteen, if it can.
-        let wanted = 1 + len.div_ceil(BLOCK);
-        let wanted = match wanted % 16 {
-            odd @ 1..=4 if wanted > 16 => 16 + odd,
-            odd @ 1..=8 => odd,
-            _ => 16,
+        let mut keystream = Keystream {
+            key,
+            nonce: record.nonce,
+            counter: record.counter,
         };
-        let count = fill(&mut keystream, wanted, &mut blocks);
-        let mut mac = keyed_by(blocks[0]);
-        absorb::<V, L>(&mut mac, record.aad, true);
-        if opens {
-            absorb::<V, L>(&mut mac, text.unread(), true);
-        }
-        xor(&mut text, &blocks[1..count]);
-        while text.unread().len() >= 16 * BLOCK {
-            let mut blocks = [V::zero(); 16];
-            keystream.pass::<V, 4>(&mut blocks);
-            text.xor_all(blocks);
-        }
-        if let left @ 1.. = text.unread().len() {
-            let count = fill(&mut keystream, left.div_ceil(BLOCK), &mut blocks);
-            xor(&mut text, &blocks[..count]);
-        }
+        let first = keystream.pass::<V, N>();
+        let (first, mut key) = (first.as_flattened(), [0; BLOCK]);
+        first[0].store(&mut key);
+        let mut mac = Poly1305::new(key.as_chunks().0);
+
         if !opens {
-            absorb::<V, L>(&mut mac, text.written(), true);
+            text = cipher(text, &first[1..], keystream);
+        }
+        for is_aad in [true, false] {
+            let bytes = match (is_aad, opens) {
+                (true, _) => record.aad,
+                (false, true) => text.unread(),
+                (false, false) => text.written(),
+            };
+            if N > 1 && bytes.len() >= SHORTEST_FOR_LANES {
+                mac.absorb_on_lanes::<L>(bytes);
+            } else {
+                mac.absorb(bytes);
+            }
+        }
+        if opens {
+            text = cipher(text, &first[1..], keystream);
         }
         *record.text = text;
         record.tag.conclude(mac.finish(record.aad.len(), len));
+    }
+}
+
+/// XORs all of `text` with the `first` blocks, and then with the `rest`.
+#[inline(always)]
+fn cipher<'a, V: Words>(mut text: Text<'a>, first: &[V], rest: Keystream<'_>) -> Text<'a> {
+    xor(&mut text, first);
+    if text.unread().is_empty() {
+        text
+    } else {
+        in_sixteens::<V>(text, rest)
     }
 }
 
 #[inline(always)]
-fn fill<V: Words>(
-    keystream: &mut Keystream<'_>,
-    wanted: usize,
-    out: &mut [V; MOST_BLOCKS],
-) -> usize {
+fn in_sixteens<'a, V: Words>(text: Text<'a>, keystream: Keystream<'_>) -> Text<'a> {
     V::out_of_line(
         #[inline(always)]
-        || keystream.fill(wanted, out),
+        move || {
+            let (mut text, mut keystream) = (text, keystream);
+            while let left @ 1.. = text.unread().len() {
+                let blocks = keystream.pass::<V, 4>();
+                if left < 16 * BLOCK {
+                    let last = blocks;
+                    xor(&mut text, last.as_flattened());
+                } else {
+                    for four in blocks {
+                        text.xor_all(four);
+                    }
+                }
+            }
+            text
+        },
     )
-}
-
-#[inline(always)]
-fn absorb<V: Words, L: Mul52 + Wide>(mac: &mut Poly1305, bytes: &[u8], may_be_long: bool) {
-    if may_be_long && bytes.len() >= SHORTEST_FOR_LANES {
-        let before = *mac;
-        *mac = V::out_of_line(
-            #[inline(always)]
-            move || before.after_lanes::<L>(bytes),
-        );
-    } else {
-        mac.absorb(bytes);
-    }
-}
-
-#[inline(always)]
-fn keystream<'a>(key: &'a [u8; 32], record: &Record<'a, '_>) -> Keystream<'a> {
-    Keystream {
-        key,
-        nonce: record.nonce,
-        counter: record.counter,
-    }
-}
-
-#[inline(always)]
-fn keyed_by<V: Words>(block: V) -> Poly1305 {
-    let mut bytes = [0; BLOCK];
-    block.store(&mut bytes);
-    Poly1305::new(bytes.as_chunks().0)
 }
 
 #[inline(always)]

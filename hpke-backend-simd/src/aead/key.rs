@@ -5,7 +5,7 @@ use alloc::boxed::Box;
 use hex_literal::hex;
 use hpke_core::{Error, Secret};
 
-use super::chacha20_poly1305::{self, Long, Short};
+use super::chacha20_poly1305::{self, Crypt as ChaCha, FirstPass};
 use super::gcm::{self, Crypt, Expand, Schedule};
 use super::record::{Record, Tag};
 use crate::arch::{Ifma, SelfCheck, Text, Vaes256, Vaes512};
@@ -121,13 +121,12 @@ impl Key {
         match self {
             Self::Gcm512(cpu, schedule) => cpu.run_u32(Crypt(schedule, record)),
             Self::Gcm256(cpu, schedule) => cpu.run_u32(Crypt(schedule, record)),
-            Self::ChaCha(cpu, key) if Short::<1>::takes(record) => {
-                cpu.run_u32(Short::<1>(key.array(), record))
-            }
-            Self::ChaCha(cpu, key) if Short::<2>::takes(record) => {
-                cpu.run_u32(Short::<2>(key.array(), record))
-            }
-            Self::ChaCha(cpu, key) => cpu.run_u32(Long(key.array(), record)),
+            Self::ChaCha(cpu, key) => match FirstPass::of(record) {
+                FirstPass::Four => cpu.run_u32(ChaCha::<1>(key.array(), record)),
+                FirstPass::Eight => cpu.run_u32(ChaCha::<2>(key.array(), record)),
+                FirstPass::Sixteen => cpu.run_u32(ChaCha::<4>(key.array(), record)),
+                FirstPass::Twenty => cpu.run_u32(ChaCha::<5>(key.array(), record)),
+            },
         }
     }
 }

@@ -5,7 +5,7 @@
 use crate::arch::{Mul52, Wide, padded_block};
 
 /// Fewer bytes do not repay the powers of `r`.
-pub(super) const SHORTEST_FOR_LANES: usize = 192;
+pub(super) const SHORTEST_FOR_LANES: usize = 224;
 
 /// A MAC in progress.
 #[derive(Clone, Copy)]
@@ -41,9 +41,9 @@ impl Poly1305 {
         }
     }
 
-    /// The MAC once lanes have taken in `bytes`, which are at least 128.
+    /// The same on lanes, for at least 128 bytes.
     #[inline(always)]
-    pub(super) fn after_lanes<L: Mul52 + Wide>(mut self, bytes: &[u8]) -> Self {
+    pub(super) fn absorb_on_lanes<L: Mul52 + Wide>(&mut self, bytes: &[u8]) {
         let (blocks, rest) = bytes.as_chunks();
         // The odd blocks come first, where they run beside the powers.
         let (odd, groups) = blocks.as_rchunks();
@@ -51,7 +51,6 @@ impl Poly1305 {
         self.absorb(odd.as_flattened());
         self.groups(&powers, groups);
         self.absorb(rest);
-        self
     }
 
     /// The tag, after the block that holds the two lengths.
@@ -105,11 +104,15 @@ impl Poly1305 {
                 .add(sums, &powers.eighth)
                 .carry();
         }
-        for [earlier, later] in pairs {
-            sums = Products::from(load_group(later))
-                .add(load_group(earlier), &powers.eighth)
-                .add(sums, &powers.sixteenth)
-                .carry();
+        if !pairs.is_empty() {
+            let eighth = first_lane(powers.descending);
+            let sixteenth = Factor::from(multiply(eighth, eighth));
+            for [earlier, later] in pairs {
+                sums = Products::from(load_group(later))
+                    .add(load_group(earlier), &powers.eighth)
+                    .add(sums, &sixteenth)
+                    .carry();
+            }
         }
         let [h0, h1, h2] = multiply(sums, powers.descending);
         let (h0, h1, h2) = (sum_lanes(h0), sum_lanes(h1), sum_lanes(h2));
@@ -168,7 +171,6 @@ struct Powers<L> {
     /// From the eighth in the first lane to the first in the last.
     descending: Limbs<L>,
     eighth: Factor<L>,
-    sixteenth: Factor<L>,
 }
 
 impl<L: Mul52 + Wide> Powers<L> {
@@ -183,11 +185,9 @@ impl<L: Mul52 + Wide> Powers<L> {
                 *limb = L::blend_lanes(lanes, *limb, product);
             }
         }
-        let eighth = first_lane(descending);
         Self {
             descending,
-            eighth: Factor::from(eighth),
-            sixteenth: Factor::from(multiply(eighth, eighth)),
+            eighth: Factor::from(first_lane(descending)),
         }
     }
 }
@@ -316,7 +316,7 @@ mod tests {
         fn run(self) {
             match self.1.len() {
                 ..128 => self.0.absorb(self.1),
-                _ => *self.0 = self.0.after_lanes::<L>(self.1),
+                _ => self.0.absorb_on_lanes::<L>(self.1),
             }
         }
     }

@@ -9,7 +9,7 @@ use hpke_core::Error;
 use num_bigint::BigUint;
 
 use super::chacha20::Keystream;
-use super::chacha20_poly1305::{self, Long, Short};
+use super::chacha20_poly1305::{self, Crypt as ChaCha, FirstPass};
 use super::gcm::{self, Crypt, Expand, Schedule};
 use super::key::{CHACHA_ANSWERS, GCM_ANSWERS, Key, gives_known_answers};
 use super::record::{Record, Tag};
@@ -184,14 +184,11 @@ fn emulated_gcm<V: Blocks>(key: &[u8]) -> Keyed {
 fn emulated_chacha(key: &[u8]) -> Keyed {
     type Vectors = (EmulatedWords<4>, Emulated);
     let key = key.try_into().unwrap();
-    Box::new(move |record| {
-        if Short::<1>::takes(record) {
-            WordKernel::<Vectors>::run(Short::<1>(&key, record));
-        } else if Short::<2>::takes(record) {
-            WordKernel::<Vectors>::run(Short::<2>(&key, record));
-        } else {
-            WordKernel::<Vectors>::run(Long(&key, record));
-        }
+    Box::new(move |record| match FirstPass::of(record) {
+        FirstPass::Four => WordKernel::<Vectors>::run(ChaCha::<1>(&key, record)),
+        FirstPass::Eight => WordKernel::<Vectors>::run(ChaCha::<2>(&key, record)),
+        FirstPass::Sixteen => WordKernel::<Vectors>::run(ChaCha::<4>(&key, record)),
+        FirstPass::Twenty => WordKernel::<Vectors>::run(ChaCha::<5>(&key, record)),
     })
 }
 
@@ -234,16 +231,13 @@ fn poly1305_sums_beside_the_modulus_match() {
     {
         for subject in subjects.iter().filter(|subject| subject.is_chacha()) {
             let solve = |nonce: &[u8; 12]| {
-                let (key, mut blocks) = (
-                    subject.key[..].try_into().unwrap(),
-                    [EmulatedWords::<4>::splat32(0); 4],
-                );
-                Keystream {
+                let key = subject.key[..].try_into().unwrap();
+                let [blocks] = Keystream {
                     key,
                     nonce,
                     counter: 0,
                 }
-                .pass::<_, 1>(&mut blocks);
+                .pass::<EmulatedWords<4>, 1>();
                 let r = u128::from_le_bytes(blocks[0].first_block())
                     & 0x0fff_fffc_0fff_fffc_0fff_fffc_0fff_ffff;
                 let inverse = BigUint::from(r).modinv(&modulus).unwrap();
