@@ -1,8 +1,9 @@
 //! P-256 against AWS-LC: any scalar, and points that are plain or prepared, alone and in a batch.
 
+use hpke_kit::backend::{Dh, Point};
 use hpke_kit::kem::P256;
 use hpke_kit::simd::Simd;
-use hpke_kit::{AwsLc, Dh, Point, Provider};
+use hpke_kit::{AwsLc, Provider};
 
 use super::Primitive;
 use crate::input::Input;
@@ -22,10 +23,10 @@ fn check(mut input: Input<'_>) {
     let (count, picks) = (input.byte() % 12, input.array::<12>());
     let scalar = next_scalar(&mut input);
     let (key, public) = Ours::private_key(&scalar).unwrap();
-    let (reference, _) = Reference::private_key(&scalar).unwrap();
+    let (reference, _) = <Reference as Dh<P256>>::private_key(&scalar).unwrap();
     let expected = |bytes: &[u8; 65]| {
-        let peer = Point::new(*bytes, Reference::public_key(bytes).unwrap());
-        Reference::agree(&reference, &peer)
+        let parsed = <Reference as Dh<P256>>::public_key(bytes).unwrap();
+        Reference::agree(&reference, &Point::<P256, _>::new(*bytes, parsed))
     };
 
     // Only clones of one prepared key share a vector.

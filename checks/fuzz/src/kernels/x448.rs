@@ -1,8 +1,9 @@
 //! X448 against the ladder on fiat-crypto's field: any scalar and points, alone and in a batch.
 
+use hpke_kit::backend::{Dh, Point};
 use hpke_kit::kem::X448;
 use hpke_kit::simd::Simd;
-use hpke_kit::{Dh, Point, Provider, RustCrypto};
+use hpke_kit::{Provider, RustCrypto};
 
 use super::Primitive;
 use crate::input::Input;
