@@ -1,6 +1,8 @@
 //! Each `simd` kernel, on each path that the CPU has, against an independent library.
 
 mod aead;
+mod keccak;
+mod ml_kem;
 mod p256;
 mod sha256;
 mod x25519;
@@ -19,6 +21,8 @@ struct Primitive {
 const PRIMITIVES: &[Primitive] = &[
     // One line each.
     x25519::PRIMITIVE,
+    keccak::PRIMITIVE,
+    ml_kem::PRIMITIVE,
     p256::PRIMITIVE,
     x448::PRIMITIVE,
     sha256::PRIMITIVE,
