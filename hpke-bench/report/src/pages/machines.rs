@@ -128,7 +128,7 @@ pub(super) fn in_full(machines: &[Results]) -> Vec<Block> {
 fn peers(run: &Results) -> Vec<String> {
     let ran = run.peers.iter().filter(|peer| peer.not_run.is_none());
     let mut names: Vec<_> = ran
-        .map(|peer| format!("{} {}", peer.name, peer.version))
+        .map(|peer| format!("{}: {}", peer.name, peer.version))
         .collect();
     // The first format does not list them.
     if run.peers.is_empty() {
@@ -136,7 +136,7 @@ fn peers(run: &Results) -> Vec<String> {
         let rivals = rivals.filter(|row| row.place.study == "peers");
         names = distinct(rivals.map(|row| row.subject.clone()));
     }
-    let ran = (!names.is_empty()).then(|| format!("The peers are {}.", list(names)));
+    let ran = (!names.is_empty()).then(|| format!("The peers are {}.", names.join("; ")));
     let unmasked = excused(
         run,
         "Not masked, so free to use AVX-512 in the masked rows",

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Block, content, findings, list, markdown, write_plots};
+use super::{Block, content, findings, markdown, write_plots};
 use crate::grid::distinct;
 use crate::{Results, summary, write_atomically};
 
@@ -111,8 +111,9 @@ fn reminders(machines: &[Results], page: &str) -> Vec<String> {
         .map(|name| name.trim_end_matches([':', '.']).to_owned())
         .collect();
     let remind = |what: &str, these: &[String], those: &[String]| {
-        let missing: Vec<_> = these.iter().filter(|each| !those.contains(each)).collect();
-        (!missing.is_empty()).then(|| format!("{what}: {}", list(missing)))
+        let missing = these.iter().filter(|each| !those.contains(each));
+        let missing: Vec<_> = missing.map(String::as_str).collect();
+        (!missing.is_empty()).then(|| format!("{what}: {}", missing.join("; ")))
     };
     let unexplained = remind("Lost, with no cause stated", &lost, &stated);
     let stale = remind("No longer lost, yet with a cause stated", &stated, &lost);

@@ -30,6 +30,7 @@ fn classify(place: &Place) -> (String, String) {
         "Key generation" | "Key derivation" => ("keys", table["Key ".len()..].into()),
         "Encapsulation" | "Decapsulation" => ("messages", table.to_lowercase()),
         "Single shot" | "Single shot of each KEM" => ("messages", step.into()),
+        "From bytes" if step == "open, both halves" => ("messages", "open (key pair)".into()),
         "From bytes" => ("messages", format!("{step} from bytes")),
         "Key pair" | "Prepared key" | "Batch" | "Batch of receivers" => {
             ("messages", format!("{step} ({})", table.to_lowercase()))
