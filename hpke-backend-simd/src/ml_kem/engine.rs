@@ -129,7 +129,7 @@ pub(super) struct Encapsulate<'a, 'b> {
 }
 
 impl Job for Encapsulate<'_, '_> {
-    const STACK: usize = 14 * 1024;
+    const STACK: usize = 15 * 1024;
 
     #[inline(always)]
     fn run<V: Lanes16>(self) {

@@ -184,3 +184,41 @@ where
         Ok(())
     }
 }
+
+/// A switch that is flipped between imports gives such keys.
+#[test]
+fn a_batch_may_mix_keys_of_different_paths() {
+    use hpke_backend_rustcrypto::RustCrypto;
+    use hpke_pq::MlKem768;
+
+    use super::engine::Engine;
+
+    type Theirs = Wrapped<RustCrypto, MlKem768>;
+    let mut bytes = [0; _];
+    let (_, theirs) = Theirs::key_pair(&[1; 64], &mut bytes).unwrap();
+    let ours = |engine| Key::Ours(PublicKey::import(engine, parameters::<MlKem768>(), &bytes));
+    let keys = [
+        Key::Theirs(Arc::new(theirs.clone())),
+        ours(Engine::Emulated32),
+        ours(Engine::Emulated16),
+        ours(Engine::Emulated32),
+    ]
+    .map(EncapsulationKey);
+    let ms = [1, 2, 3, 4].map(|byte| [byte; 32]);
+    let (mut ciphertexts, mut secrets) = ([[0; _]; 4], ms.map(|_| Secret::zeroed()));
+    <Impl<RustCrypto, crate::path::Auto> as MlKem<MlKem768>>::encapsulate_batch(
+        &keys.each_ref(),
+        &ms,
+        &mut ciphertexts,
+        &mut secrets,
+    )
+    .unwrap();
+    for ((m, ciphertext), secret) in ms.iter().zip(ciphertexts).zip(secrets) {
+        let mut expected = [0; _];
+        assert_eq!(
+            secret,
+            Theirs::encapsulate(&theirs, m, &mut expected).unwrap()
+        );
+        assert_eq!(ciphertext, expected);
+    }
+}

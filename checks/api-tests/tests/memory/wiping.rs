@@ -151,3 +151,19 @@ fn contexts_and_psk_copies_are_wiped() {
         );
     }));
 }
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn simd_ml_kem_keys_are_wiped() {
+    use hpke_backend_simd::ml_kem_probes::decapsulate_expanded;
+
+    // Every coefficient of ŝ is 0x5a5, so their order in memory does not matter.
+    let (s, z) = ([0xa5, 0x55, 0x5a].repeat(384), [0xc3; 32]);
+    let key = [&s[..], &[0; 1184 + 32], &z].concat();
+    for needle in [&[0xa5, 0x05].repeat(16)[..], &z] {
+        assert!(!leaves(needle, || {
+            let secret = decapsulate_expanded::<MlKem768, hpke_backend_simd::Auto>(&key, &[0; _]);
+            assert_eq!(secret.is_some(), is_x86_feature_detected!("avx2"));
+        }));
+    }
+}
