@@ -68,10 +68,11 @@ impl<K: MlKemParameters, const VECTOR: bool> Implements<K> for LibcruxMlKem<VECT
 impl<K: Unpacked<Portable> + Unpacked<Vector>, const VECTOR: bool> MlKem<K>
     for LibcruxMlKem<VECTOR>
 {
-    type EncapsulationKey = Key<<K as Unpacked<Portable>>::Public, <K as Unpacked<Vector>>::Public>;
+    type EncapsulationKey =
+        Key<Held<<K as Unpacked<Portable>>::Public>, Held<<K as Unpacked<Vector>>::Public>>;
     type DecapsulationKey = Key<
-        Overwritten<<K as Unpacked<Portable>>::Pair>,
-        Overwritten<<K as Unpacked<Vector>>::Pair>,
+        Held<Overwritten<<K as Unpacked<Portable>>::Pair>>,
+        Held<Overwritten<<K as Unpacked<Vector>>::Pair>>,
     >;
     type Generator = SystemGenerator;
 
@@ -147,10 +148,24 @@ impl<K: Unpacked<Portable> + Unpacked<Vector>, const VECTOR: bool> MlKem<K>
     }
 }
 
+/// An unpacked key is up to 12 KiB, which each move would add to the stack.
+#[cfg(feature = "alloc")]
+type Held<T> = alloc::boxed::Box<T>;
+#[cfg(not(feature = "alloc"))]
+type Held<T> = T;
+
+/// Makes a key in a frame of its own, which is gone before libcrux needs the stack.
+#[inline(never)]
+#[allow(clippy::useless_conversion, reason = "with `alloc`, it boxes")]
+fn hold<T>(make: impl FnOnce() -> T) -> Held<T> {
+    Held::from(make())
+}
+
 /// Replaced by its all-zero default on drop, since libcrux's secret fields are out of reach.
 pub struct Overwritten<T: Default>(T);
 
 impl<T: Default> Drop for Overwritten<T> {
+    #[inline(never)]
     fn drop(&mut self) {
         self.0 = T::default();
         zeroize::optimization_barrier(&self.0);
@@ -168,8 +183,8 @@ pub trait Unpacked<Path>: MlKemParameters {
     fn key_pair(
         seed: &[u8; 64],
         public: &mut Self::PublicKey,
-    ) -> (Overwritten<Self::Pair>, Self::Public);
-    fn unpack(bytes: &Self::PublicKey) -> Self::Public;
+    ) -> (Held<Overwritten<Self::Pair>>, Held<Self::Public>);
+    fn unpack(bytes: &Self::PublicKey) -> Held<Self::Public>;
     fn encapsulate(key: &Self::Public, m: &[u8; 32]) -> (Self::Enc, [u8; 32]);
     fn decapsulate(pair: &Self::Pair, ciphertext: &Self::Enc) -> [u8; 32];
 }
@@ -210,30 +225,34 @@ macro_rules! unpacked {
                 type Public = api::$public;
                 type Pair = api::$pair;
 
+                #[inline(never)]
                 fn key_pair(
                     seed: &[u8; 64],
                     public: &mut Self::PublicKey,
-                ) -> (Overwritten<Self::Pair>, Self::Public) {
-                    let mut pair = Overwritten(Self::Pair::default());
+                ) -> (Held<Overwritten<Self::Pair>>, Held<Self::Public>) {
+                    let mut pair = hold(|| Overwritten(Self::Pair::default()));
                     api::generate_key_pair_mut(*seed, &mut pair.0);
                     let mut serialized = Default::default();
                     api::key_pair_serialized_public_key_mut(&pair.0, &mut serialized);
                     *public = serialized.into();
-                    let key = pair.0.public_key().clone();
+                    let key = hold(|| pair.0.public_key().clone());
                     (pair, key)
                 }
 
-                fn unpack(bytes: &Self::PublicKey) -> Self::Public {
-                    let mut key = Self::Public::default();
+                #[inline(never)]
+                fn unpack(bytes: &Self::PublicKey) -> Held<Self::Public> {
+                    let mut key = hold(Self::Public::default);
                     api::unpacked_public_key(&bytes.into(), &mut key);
                     key
                 }
 
+                #[inline(never)]
                 fn encapsulate(key: &Self::Public, m: &[u8; 32]) -> (Self::Enc, [u8; 32]) {
                     let (ciphertext, shared_secret) = api::encapsulate(key, *m);
                     (ciphertext.into(), shared_secret)
                 }
 
+                #[inline(never)]
                 fn decapsulate(pair: &Self::Pair, ciphertext: &Self::Enc) -> [u8; 32] {
                     api::decapsulate(pair, &ciphertext.into())
                 }
