@@ -1,7 +1,10 @@
 //! What the tests of every kernel share.
 
 use core::hint::black_box;
+use std::collections::BTreeSet;
 use std::io::Write;
+use std::string::String;
+use std::sync::Mutex;
 use std::vec::Vec;
 use std::{println, vec};
 
@@ -17,10 +20,14 @@ pub(crate) fn or_skip<C: Cpu>() -> Option<C> {
     cpu
 }
 
-/// Writes past the test harness's capture.
+/// Writes past the test harness's capture, once for each test.
 pub(crate) fn say_skipped(missing: &str) {
     let thread = std::thread::current();
     let test = thread.name().unwrap_or("a test");
+    static SAID: Mutex<BTreeSet<[String; 2]>> = Mutex::new(BTreeSet::new());
+    if !SAID.lock().unwrap().insert([test.into(), missing.into()]) {
+        return;
+    }
     writeln!(
         std::io::stderr(),
         "SKIPPED in {test}: this machine lacks {missing}"
