@@ -5,8 +5,8 @@ use hpke_kit::kdf::{HkdfSha256, Shake256};
 use hpke_kit::kem::*;
 use hpke_kit::{AwsLc, CipherSuite, DefaultProvider, Psk, RustCrypto, Suite, dynamic};
 
-use crate::Mixed;
 use crate::heap::{drop_leaves, leaves};
+use crate::{Mixed, OnLanes};
 
 #[test]
 fn keys_and_shared_secrets_are_wiped() {
@@ -137,6 +137,8 @@ fn contexts_and_psk_copies_are_wiped() {
     check::<Suite<X25519, HkdfSha256, Aes128Gcm, RustCrypto>>();
     check::<Suite<X25519, HkdfSha256, Aes256Gcm, RustCrypto>>();
     check::<Suite<X25519, HkdfSha256, ChaCha20Poly1305, RustCrypto>>();
+    check::<Suite<X25519, HkdfSha256, Aes128Gcm, OnLanes>>();
+    check::<Suite<X25519, HkdfSha256, ChaCha20Poly1305, OnLanes>>();
 
     let psk = Psk::new(&[0x5a; 32], b"id").unwrap();
     assert!(!leaves(&[0x5a; 32], || {
