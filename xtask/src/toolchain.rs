@@ -1,8 +1,8 @@
 //! Finding the oldest supported Rust and the other tools.
 
-use std::env;
 use std::path::PathBuf;
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
@@ -109,7 +109,7 @@ pub(crate) fn leave_out_c(cargo: &mut Command, target: &str, bindings: &str) -> 
     for package in workspace::packages(&serde_json::from_str(&metadata)?) {
         let settings = match package["name"].as_str() {
             Some("aws-lc-sys") => aws_lc(bindings),
-            Some("aws-lc-fips-sys") => aws_lc(target),
+            Some("aws-lc-fips-sys") => [aws_lc(target), vec![fips_output()?]].concat(),
             Some("ring") => vec!["rustc-cfg=[]".to_owned()],
             _ => continue,
         };
@@ -121,6 +121,19 @@ pub(crate) fn leave_out_c(cargo: &mut Command, target: &str, bindings: &str) -> 
         }
     }
     Ok(())
+}
+
+/// Writes the one file that aws-lc-fips-sys includes from its build script, and returns the setting
+/// that points to it.
+fn fips_output() -> Result<String> {
+    let folder = shell::target_folder().join("fips-stand-in");
+    let file = folder.join("fips_version.rs");
+    // A newer file would have Cargo check the crate again.
+    if !file.exists() {
+        fs::create_dir_all(&folder)?;
+        fs::write(file, "0")?;
+    }
+    Ok(format!("rustc-env.OUT_DIR={}", serde_json::json!(folder)))
 }
 
 /// Fails unless `program` starts, and then says to get it from `source`.
