@@ -62,15 +62,9 @@ impl Toolchain {
         Ok(cargo)
     }
 
-    /// `cargo ARGS` for `target`. A standard library that is not installed is built from source.
+    /// `cargo ARGS` for `target`.
     pub(crate) fn for_target(args: &str, target: &str) -> Result<Command> {
-        let args = format!("{args} --profile cross --target {target}");
-        if let Ok(toolchain) = Self::with(target) {
-            return toolchain.cargo(&args);
-        }
-        let mut cargo = Self::with("src")?.cargo(&format!("{args} -Zbuild-std=std"))?;
-        cargo.env("RUSTC_BOOTSTRAP", "1");
-        Ok(cargo)
+        Self::with(target)?.cargo(&format!("{args} --profile cross --target {target}"))
     }
 
     /// `cargo SUBCOMMAND` for the host, with no C compiled.
