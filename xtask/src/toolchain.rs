@@ -89,10 +89,10 @@ impl Toolchain {
 /// that name: `universal` are its minimal ones, and a target's are all that it has.
 pub(crate) fn leave_out_c(cargo: &mut Command, target: &str, bindings: &str) -> Result<()> {
     // The first cfg picks the bindings. The dependents' build scripts need the other keys.
-    let aws_lc = |bindings: &str| {
+    let aws_lc = |bindings: &str, more_cfgs: &str| {
         let bindings = bindings.replace('-', "_");
         vec![
-            format!("rustc-cfg=['{bindings}', 'aws_lc_has_native_private_seed']"),
+            format!("rustc-cfg=['{bindings}', {more_cfgs}]"),
             "include='unused'".to_owned(),
             "libcrypto='crypto'".to_owned(),
         ]
@@ -102,8 +102,8 @@ pub(crate) fn leave_out_c(cargo: &mut Command, target: &str, bindings: &str) -> 
     ))?;
     for package in workspace::packages(&serde_json::from_str(&metadata)?) {
         let settings = match package["name"].as_str() {
-            Some("aws-lc-sys") => aws_lc(bindings),
-            Some("aws-lc-fips-sys") => [aws_lc(target), vec![fips_output()?]].concat(),
+            Some("aws-lc-sys") => aws_lc(bindings, "'aws_lc_has_native_private_seed'"),
+            Some("aws-lc-fips-sys") => [aws_lc(target, ""), vec![fips_output()?]].concat(),
             Some("ring") => vec!["rustc-cfg=[]".to_owned()],
             _ => continue,
         };
