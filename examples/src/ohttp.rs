@@ -228,7 +228,7 @@ impl ResponseKey {
     fn context<C>(
         &self,
         response_nonce: &[u8],
-        new: fn(Suite, &[u8], &[u8]) -> Result<C, Error>,
+        new: impl FnOnce(Suite, &[u8], &[u8]) -> Result<C, Error>,
     ) -> Result<C, Error> {
         let suite = self.suite;
         let mut key = SecretBytes::zeroed(suite.key_len());

@@ -7,6 +7,7 @@ use futures::channel::oneshot;
 use futures::executor::block_on;
 use hpke_kit::dynamic::{Hpke, PublicKey, Suite};
 use hpke_kit::{Error, Psk, SecretBytes};
+use p256::elliptic_curve::sec1::ToSec1Point;
 use recipes::device::{receiver, receiver_async};
 
 fn service_key() -> p256::SecretKey {
@@ -28,7 +29,7 @@ async fn remote_service(point: PublicKey) -> Result<SecretBytes> {
 
 fn setup() -> Result<(Hpke, PublicKey)> {
     let suite = Suite::from_ids(0x0010, 1, 1)?;
-    let public = suite.public_key(&service_key().public_key().to_sec1_bytes())?;
+    let public = suite.public_key(service_key().public_key().to_sec1_point(false).as_bytes())?;
     Ok((suite.with_info(b"orders v1")?, public))
 }
 

@@ -70,3 +70,17 @@ fn row(line: &str) -> Result<(&str, f64, f64)> {
     let stock = stock.parse()?;
     Ok((work, stock, adapted.parse::<f64>()? / stock))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::table;
+
+    #[test]
+    fn each_build_is_set_against_its_own_stock_time() {
+        let default = "seal\t40000\t38000\nWelcome\t300000000\t150000000\n";
+        let simd = "seal\t50000\t25000\nWelcome\t200000000\t50000000\n";
+        let rows = "| seal | 40.0 µs | 0.95 | 0.50 |\n| Welcome | 300 ms | 0.50 | 0.25 |\n";
+        assert!(table(default, simd).unwrap().ends_with(rows));
+        assert!(table(default, "").is_err());
+    }
+}
