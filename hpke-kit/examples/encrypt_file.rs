@@ -8,7 +8,7 @@
 //! ```
 //!
 //! The file is a header, `enc`, and a stream. The header is also HPKE's `info`, which
-//! authenticates it. The output appears only once it is whole, and never in place of a key or the input.
+//! authenticates it. The output appears only once it is whole, and never in place of a key.
 
 use std::error::Error;
 use std::fmt::Display;
@@ -116,7 +116,7 @@ fn decrypt(key: &Path, from: &Path, to: &Path) -> Result<()> {
     })
 }
 
-/// Reads the key file and opens the input, unless writing `to` would destroy something.
+/// Reads the key file and opens the input, unless writing `to` would destroy a key.
 fn open_inputs(key: &Path, from: &Path, to: &Path) -> Result<(Zeroizing<Vec<u8>>, File)> {
     let key_file = File::open(key).map_err(naming(key))?;
     let input = File::open(from).map_err(naming(from))?;
@@ -131,9 +131,6 @@ fn open_inputs(key: &Path, from: &Path, to: &Path) -> Result<(Zeroizing<Vec<u8>>
     if let Ok(existing) = Handle::from_path(to) {
         if existing == Handle::from_file(key_file)? {
             return refuse("refusing to write over the key");
-        }
-        if existing == Handle::from_file(input.try_clone()?)? {
-            return refuse("refusing to write over the input");
         }
         let contents = read_key_file(existing.as_file()).map_err(naming(to))?;
         let formats = [
@@ -238,7 +235,7 @@ mod tests {
     }
 
     #[test]
-    fn neither_a_key_nor_the_input_is_written_over() -> Result<()> {
+    fn the_input_may_be_written_over_but_no_key() -> Result<()> {
         let (folder, files) = set_up("over")?;
         let contents = || files.each_ref().map(|file| fs::read(file).unwrap());
         let (before, [private, public, plain, sealed]) = (contents(), &files);
@@ -250,8 +247,8 @@ mod tests {
         }
         assert_says(encrypt(public, plain, public), "over the key");
         assert_says(encrypt(public, plain, private), "over a private key");
-        assert_says(encrypt(public, plain, plain), "over the input");
-        assert_says(decrypt(private, sealed, sealed), "over the input");
+        encrypt(public, plain, plain)?;
+        decrypt(private, plain, plain)?;
         #[cfg(unix)]
         {
             let link = folder.join("link");
