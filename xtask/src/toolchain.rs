@@ -62,9 +62,15 @@ impl Toolchain {
         Ok(cargo)
     }
 
-    /// `cargo ARGS` for `target`.
+    /// `cargo ARGS` for `target`. A standard library that is not installed is built from source.
     pub(crate) fn for_target(args: &str, target: &str) -> Result<Command> {
-        Self::with(target)?.cargo(&format!("{args} --profile cross --target {target}"))
+        let args = format!("{args} --profile cross --target {target}");
+        if let Ok(toolchain) = Self::with(target) {
+            return toolchain.cargo(&args);
+        }
+        let mut cargo = Self::with("src")?.cargo(&format!("{args} -Zbuild-std=std"))?;
+        cargo.env("RUSTC_BOOTSTRAP", "1");
+        Ok(cargo)
     }
 
     /// `cargo SUBCOMMAND` for the host, with no C compiled.

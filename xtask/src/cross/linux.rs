@@ -11,7 +11,7 @@ use crate::shell;
 use crate::toolchain::{Toolchain, require};
 
 pub(super) struct Linux {
-    target: &'static str,
+    pub(super) target: &'static str,
     gcc: &'static str,
     qemu: &'static str,
     /// Where the compiler and its C library come from.
@@ -24,6 +24,13 @@ impl Linux {
         gcc: "aarch64-linux-gnu-gcc",
         qemu: "qemu-aarch64",
         packages: "Debian's gcc-aarch64-linux-gnu and libc6-dev-arm64-cross",
+    };
+
+    pub(super) const ARMV7: Self = Self {
+        target: "armv7-unknown-linux-gnueabihf",
+        gcc: "arm-linux-gnueabihf-gcc",
+        qemu: "qemu-arm",
+        packages: "Debian's gcc-arm-linux-gnueabihf and libc6-dev-armhf-cross",
     };
 
     /// Builds the one program that `selection` names.

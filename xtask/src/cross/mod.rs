@@ -30,6 +30,11 @@ const TARGETS: &[Target] = &[
 
 /// Too slow to build for routine CI, or in need of the network, so they run only by name.
 const ON_REQUEST: &[Target] = &[
+    ("armv7", systems::armv7),
+    ("ios", systems::ios),
+    ("freebsd", systems::freebsd),
+    ("android", systems::android),
+    ("windows", systems::windows),
     ("laboratory", runs::laboratory),
     ("advisories", || deny(&["advisories"])),
 ];

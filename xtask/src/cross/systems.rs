@@ -1,11 +1,14 @@
 //! The targets on which AWS-LC can come to need more than a C compiler: bindgen, or NASM.
 
+use std::process::Command;
+
 use anyhow::{Result, ensure};
 
+use super::linux::Linux;
 use crate::shell;
+use crate::toolchain::{Toolchain, require};
 use crate::workspace::FEATURES;
 
-const ARMV7: &str = "armv7-unknown-linux-gnueabihf";
 const IOS: &str = "aarch64-apple-ios";
 const ANDROID: &str = "x86_64-linux-android";
 const FREEBSD: &str = "x86_64-unknown-freebsd";
@@ -24,7 +27,7 @@ const NEED_TOOLS: [&str; 5] = [
 /// No set of our features, `fips` aside, makes aws-lc-sys ask for another tool on these targets.
 pub(super) fn build_tools() -> Result<()> {
     let everything = format!("default,{FEATURES}");
-    for target in [ARMV7, IOS, FREEBSD, ANDROID, MINGW, MSVC] {
+    for target in [Linux::ARMV7.target, IOS, FREEBSD, ANDROID, MINGW, MSVC] {
         for features in ["aws-lc", "aws-lc,pq", "default", &everything] {
             let mut tree = shell::cargo(
                 "tree -p hpke-kit --no-default-features --edges no-dev --invert aws-lc-sys --depth 0 --format {f}",
@@ -39,4 +42,53 @@ pub(super) fn build_tools() -> Result<()> {
         }
     }
     Ok(())
+}
+
+pub(super) fn armv7() -> Result<()> {
+    let linux = Linux::ARMV7;
+    let program = linux.build("-p known-answers --example every_backend")?;
+    print!(
+        "{}",
+        shell::read(&mut linux.emulate("cortex-a15", &program)?)?
+    );
+    Ok(())
+}
+
+pub(super) fn ios() -> Result<()> {
+    type_check(IOS)
+}
+
+pub(super) fn android() -> Result<()> {
+    type_check(ANDROID)
+}
+
+/// Zig brings FreeBSD's C headers.
+pub(super) fn freebsd() -> Result<()> {
+    shell::read(shell::command("zig").arg("version"))
+        .map_err(|error| error.context("get `zig` 0.15 or later, for one from conda-forge"))?;
+    let mut cargo = Toolchain::for_target("build", FREEBSD)?;
+    cargo
+        .env("CC_x86_64_unknown_freebsd", "zig cc")
+        // Zig spells the target its own way, and takes the last that it is given.
+        .env("CFLAGS_x86_64_unknown_freebsd", "--target=x86_64-freebsd");
+    shell::run(libraries(&mut cargo))
+}
+
+pub(super) fn windows() -> Result<()> {
+    const GCC: &str = "x86_64-w64-mingw32-gcc";
+    require(GCC, "Debian's gcc-mingw-w64-x86-64-win32")?;
+    let mut cargo = Toolchain::for_target("build", MINGW)?;
+    shell::run(libraries(cargo.env("CC_x86_64_pc_windows_gnu", GCC)))?;
+    type_check(MSVC)
+}
+
+/// For a target whose C toolchain only its vendor may hand out.
+fn type_check(target: &str) -> Result<()> {
+    let mut cargo = Toolchain::for_target("check", target)?;
+    crate::toolchain::leave_out_c(&mut cargo, target, "universal")?;
+    shell::run(libraries(&mut cargo))
+}
+
+fn libraries(cargo: &mut Command) -> &mut Command {
+    cargo.args(["-p", "hpke-kit", "--features", FEATURES])
 }
