@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::fixture::Fixture;
 use crate::task::{Ids, Task};
-use crate::workload::{Call, Output, Workload};
+use crate::workload::{Call, Output, Work, Workload};
 
 /// Makes the call for a fixture's task, unless it is not one that it knows.
 pub(crate) type Adapter = fn(&Fixture) -> Result<Option<Call>>;
@@ -38,6 +38,10 @@ impl Contender {
         self
     }
 
+    pub(crate) fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
+    }
+
     pub(crate) fn name(&self) -> &'static str {
         self.name
     }
@@ -55,7 +59,7 @@ impl Contender {
         }
         let fixture = Fixture::new(task)?;
         self.call(&fixture)?
-            .map(|call| fixture.check(call))
+            .map(|call| fixture.check(Work::Call(call)))
             .transpose()
     }
 

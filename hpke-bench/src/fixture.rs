@@ -3,15 +3,19 @@
 //! The default provider, through `dynamic`, plays the other party. So every provider and peer is
 //! shown to speak the same protocol before it is timed.
 
+use std::cell::RefCell;
+
 use anyhow::{Context, Result, ensure};
+use hpke_bench_peers::Keys;
 use hpke_kit::{Psk, dynamic};
 
 use crate::task::{Framing, Mode, Op, Task};
-use crate::workload::{Call, Feed, Workload, pattern, same};
+use crate::workload::{Feed, Work, Workload, pattern, same};
 
 pub(crate) const INFO: &[u8] = b"hpke-kit benchmarks";
 pub(crate) const AAD: &[u8] = b"record header";
 pub(crate) const EXPORT_CONTEXT: &[u8] = b"exported key";
+pub(crate) const EXPORT_LENGTH: usize = 32;
 pub(crate) const PSK: &[u8] = &[0xC0; 32];
 pub(crate) const PSK_ID: &[u8] = b"psk 1";
 pub(crate) const TAG: usize = 16;
@@ -22,17 +26,11 @@ const MAX_PARTIES: usize = 64;
 /// Long enough for every KEM.
 const SEED: [u8; 66] = [0x5E; 66];
 
-#[derive(Clone)]
-pub(crate) struct KeyPair {
-    pub(crate) private: Vec<u8>,
-    pub(crate) public: Vec<u8>,
-}
-
 pub(crate) struct Fixture {
     pub(crate) task: Task,
-    pub(crate) recipient: KeyPair,
+    pub(crate) recipient: Keys,
     /// The sender's static key, for the Auth modes.
-    pub(crate) sender: KeyPair,
+    pub(crate) sender: Keys,
     /// Made for `recipient` in the task's mode.
     pub(crate) enc: Vec<u8>,
     pub(crate) message: Vec<u8>,
@@ -40,6 +38,8 @@ pub(crate) struct Fixture {
     hpke: dynamic::Hpke,
     /// The context that goes with `enc`.
     context: dynamic::Sender,
+    /// Kept, so that the check sees the same ones as the call.
+    deliveries: RefCell<Vec<(Vec<u8>, Vec<u8>)>>,
 }
 
 impl Fixture {
@@ -64,6 +64,7 @@ impl Fixture {
             suite,
             hpke,
             context,
+            deliveries: RefCell::default(),
         })
     }
 
@@ -86,19 +87,21 @@ impl Fixture {
     /// `enc` and the ciphertext from each of a batch's senders.
     pub(crate) fn deliveries(&self, count: usize) -> Result<Vec<(Vec<u8>, Vec<u8>)>> {
         let key = self.suite.public_key(&self.recipient.public)?;
-        let deliver = |_| {
+        let mut made = self.deliveries.borrow_mut();
+        while made.len() < count.min(MAX_PARTIES) {
             let (enc, sealed) = self.hpke.seal(&key, AAD, &self.message)?;
-            Ok((enc.as_ref().to_vec(), sealed))
-        };
-        (0..count.min(MAX_PARTIES)).map(deliver).collect()
+            made.push((enc.as_ref().to_vec(), sealed));
+        }
+        Ok(made.clone())
     }
 
-    /// Gives `call` its input, and makes a workload of it if its output is right.
-    pub(crate) fn check(mut self, call: Call) -> Result<Workload> {
+    /// Gives `work` its input, and makes a workload of it if its output is right.
+    pub(crate) fn check(mut self, work: Work) -> Result<Workload> {
         let input = self.input()?;
-        let workload = Workload::checked(call, input, &|output| self.judge(output))?;
+        let workload = Workload::of(work, input, &|output| self.judge(output))?;
         Ok(match self.task.op {
             Op::SealMany(many) | Op::OpenMany(many) => workload.handling(many.count),
+            Op::ReceiveMany(count) => workload.handling(count),
             Op::OpenRecord(_) => workload.fed_by(self.further_records()),
             _ => workload,
         })
@@ -106,8 +109,9 @@ impl Fixture {
 
     fn input(&mut self) -> Result<Vec<u8>> {
         Ok(match self.task.op {
-            Op::Derive => SEED.to_vec(),
-            Op::Receiver(_) | Op::Open | Op::OpenRecord(_) => {
+            Op::Derive => self.seed().to_vec(),
+            Op::Import => self.recipient.private.clone(),
+            Op::Receiver(_) | Op::Open | Op::OpenFromBytes(_) | Op::OpenRecord(_) => {
                 self.context.seal(AAD, &self.message)?
             }
             Op::Read(Framing::Stream) => {
@@ -124,6 +128,11 @@ impl Fixture {
             }
             _ => self.message.clone(),
         })
+    }
+
+    /// As long as the key, since some peers take no other.
+    fn seed(&self) -> &'static [u8] {
+        &SEED[..self.recipient.private.len()]
     }
 
     fn further_records(mut self) -> Feed {
@@ -149,19 +158,31 @@ impl Fixture {
                 )?;
                 // The post-quantum drafts disagree on derivation, and the peers follow different ones.
                 if self.task.op == Op::Derive && self.task.ids.kem < 0x0040 {
-                    same(public, self.suite.derive_key(&SEED)?.public_key().as_ref())?;
+                    same(
+                        public,
+                        self.suite.derive_key(self.seed())?.public_key().as_ref(),
+                    )?;
                 }
                 Ok(())
             }
+            Op::Import => same(
+                output,
+                &[&self.recipient.private[..], &self.recipient.public].concat(),
+            ),
             Op::Encap => same(sent()?.1, &self.decap(sent()?.0)?),
             Op::Decap => same(output, &self.shared_secret()?),
-            Op::Sender(_) | Op::Seal | Op::SealRecord(_) => same(
-                &self.receiver(0, sent()?.0)?.open(AAD, sent()?.1)?,
-                &self.message,
-            ),
-            Op::Receiver(_) | Op::Open | Op::RoundTrip | Op::OpenRecord(_) | Op::Read(_) => {
-                same(output, &self.message)
+            Op::Sender(_) | Op::Seal | Op::SealPrepared | Op::SealFromBytes | Op::SealRecord(_) => {
+                same(
+                    &self.receiver(0, sent()?.0)?.open(AAD, sent()?.1)?,
+                    &self.message,
+                )
             }
+            Op::Receiver(_)
+            | Op::Open
+            | Op::OpenFromBytes(_)
+            | Op::RoundTrip
+            | Op::OpenRecord(_)
+            | Op::Read(_) => same(output, &self.message),
             Op::Export => {
                 let mut expected = vec![0; self.task.length];
                 self.context.export(EXPORT_CONTEXT, &mut expected)?;
@@ -186,6 +207,14 @@ impl Fixture {
                     })
             }
             Op::OpenMany(many) => same(output, &self.message.repeat(many.count)),
+            Op::ReceiveMany(count) => {
+                let (mut expected, mut secret) = (Vec::new(), [0; EXPORT_LENGTH]);
+                for (enc, _) in self.deliveries(count)?.iter().cycle().take(count) {
+                    self.receiver(0, enc)?.export(EXPORT_CONTEXT, &mut secret)?;
+                    expected.extend([&self.message[..], &secret].concat());
+                }
+                same(output, &expected)
+            }
             Op::Write(framing) => {
                 let (enc, chunks) = sent()?;
                 let (mut receiver, mut plain) = (self.receiver(0, enc)?, Vec::new());
@@ -235,8 +264,8 @@ fn party(suite: dynamic::Suite, index: usize) -> Result<dynamic::PrivateKey> {
     Ok(suite.derive_key(&[&SEED[..], &index.to_be_bytes()].concat())?)
 }
 
-fn bytes(key: &dynamic::PrivateKey) -> KeyPair {
-    KeyPair {
+fn bytes(key: &dynamic::PrivateKey) -> Keys {
+    Keys {
         private: key.to_bytes().as_ref().to_vec(),
         public: key.public_key().as_ref().to_vec(),
     }
@@ -248,7 +277,7 @@ mod tests {
 
     use super::*;
     use crate::contender::Contender;
-    use crate::task::{AES_128, Buffer, Handover, Many, X25519};
+    use crate::task::{AES_128, Buffer, Halves, Handover, Many, X25519};
     use crate::workload::{Output, boxed};
 
     #[test]
@@ -257,7 +286,10 @@ mod tests {
         let ours = Contender::new("ours")
             .suite::<Main>()
             .auth_modes::<Main>()
-            .batches::<Main>();
+            .batches::<Main>()
+            .imports::<Main>()
+            .prepared::<Main>()
+            .receivers::<Main>();
         let many = Many {
             count: 3,
             how: Handover::Batch,
@@ -265,6 +297,7 @@ mod tests {
         let keys = [
             Op::Generate,
             Op::Derive,
+            Op::Import,
             Op::Encap,
             Op::Decap,
             Op::Sender(Mode::AuthPsk),
@@ -274,6 +307,11 @@ mod tests {
             Op::Seal,
             Op::Open,
             Op::RoundTrip,
+            Op::SealPrepared,
+            Op::SealFromBytes,
+            Op::OpenFromBytes(Halves::Private),
+            Op::OpenFromBytes(Halves::Both),
+            Op::ReceiveMany(3),
             Op::SealMany(many),
             Op::OpenMany(many),
             Op::Export,
@@ -294,7 +332,11 @@ mod tests {
                     out.put(output);
                     Ok(())
                 });
-                assert_eq!(fixture.check(spoiled).is_ok(), flip == 0, "{op:?}");
+                assert_eq!(
+                    fixture.check(Work::Call(spoiled)).is_ok(),
+                    flip == 0,
+                    "{op:?}"
+                );
             }
         }
     }

@@ -5,7 +5,7 @@
 
 use std::hint::black_box;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use hpke_kit::aead::{Aes128Gcm, ChaCha20Poly1305};
 use hpke_kit::kdf::HkdfSha256;
 use hpke_kit::{RustCrypto, Suite, kem};
@@ -20,28 +20,32 @@ use crate::workload::Workload;
 
 /// Prints the counts. With `--slowed`, prints those of one path that was slowed on purpose.
 pub fn main() -> Result<()> {
-    let args: Vec<String> = std::env::args().skip(1).collect();
-    match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        [] | ["--slowed"] => {
-            let counts =
-                callgrind::count(&[&["--under-callgrind".to_owned()], &args[..]].concat())?;
+    let flags = xflags::parse_or_exit! {
+        /// Count only the first path, with work added to it.
+        optional --slowed
+        /// Make the calls, as the run that callgrind watches.
+        optional --under-callgrind
+    };
+    match (flags.under_callgrind, flags.slowed) {
+        (false, slowed) => {
+            let args = ["--under-callgrind", "--slowed"];
+            let counts = callgrind::count(&args[..1 + usize::from(slowed)])?;
             println!("gate 1");
             for (name, counts) in counts {
                 println!("{name}\t{}\t{}", counts.instructions, counts.allocations);
             }
             Ok(())
         }
-        ["--under-callgrind"] => paths()
+        (true, false) => paths()
             .into_iter()
             .try_for_each(|path| callgrind::expose(&path.name, &mut path.workload()?)),
-        ["--under-callgrind", "--slowed"] => {
+        (true, true) => {
             let path = paths().swap_remove(0);
             callgrind::expose(
                 &path.name,
                 &mut path.workload()?.after(|| drop(black_box(Box::new(0_u8)))),
             )
         }
-        _ => bail!("usage: gate [--slowed]"),
     }
 }
 

@@ -6,5 +6,5 @@ use hpke_bench::{lab, studies};
 static ALLOCATOR: lab::CountingAllocator = lab::CountingAllocator;
 
 fn main() -> anyhow::Result<()> {
-    lab::main(studies::all())
+    studies::main()
 }

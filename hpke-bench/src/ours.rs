@@ -8,11 +8,11 @@ use anyhow::Result;
 use hpke_kit::aead::SealingAead;
 use hpke_kit::kem::AuthKem;
 use hpke_kit::stream::{Reader, Writer};
-use hpke_kit::{AnySuite, CipherSuite, Psk};
+use hpke_kit::{AnySuite, CipherSuite, Psk, PublicKey};
 
 use crate::contender::{Contender, call};
-use crate::fixture::{AAD, CHUNK, EXPORT_CONTEXT, Fixture, INFO, PSK, PSK_ID, TAG};
-use crate::task::{Buffer, Framing, Handover, Ids, Mode, Op};
+use crate::fixture::{AAD, CHUNK, EXPORT_CONTEXT, EXPORT_LENGTH, Fixture, INFO, PSK, PSK_ID, TAG};
+use crate::task::{Buffer, Framing, Halves, Handover, Ids, Mode, Op};
 use crate::workload::Call;
 
 impl Contender {
@@ -43,6 +43,21 @@ impl Contender {
 
     pub(crate) fn batches<S: CipherSuite>(self) -> Self {
         self.add::<S>(batching::<S>)
+    }
+
+    pub(crate) fn imports<S: CipherSuite>(self) -> Self {
+        self.add::<S>(importing::<S>)
+    }
+
+    pub(crate) fn prepared<S: CipherSuite>(self) -> Self {
+        self.add::<S>(|fixture| match fixture.task.op {
+            Op::SealPrepared => sealing::<S>(S::public_key(&fixture.recipient.public)?.prepared()),
+            _ => Ok(None),
+        })
+    }
+
+    pub(crate) fn receivers<S: CipherSuite>(self) -> Self {
+        self.add::<S>(receiving_many::<S>)
     }
 
     /// Adds every runtime suite of the default provider.
@@ -101,10 +116,38 @@ fn sending<S: AnySuite<Aead: SealingAead>>(fixture: &Fixture) -> Result<Option<C
             out.put(enc);
             out.prove(&mut sender, |sender| Ok(sender.seal(AAD, message)?))
         }),
-        Op::Seal => call(move |message, out| {
-            let (enc, sealed) = S::with_info(info())?.seal(&public, AAD, message)?;
+        Op::Seal => sealing::<S>(public),
+        _ => Ok(None),
+    }
+}
+
+fn sealing<S: AnySuite<Aead: SealingAead>>(
+    public: PublicKey<S::Kem, S::Provider>,
+) -> Result<Option<Call>> {
+    call(move |message, out| {
+        let (enc, sealed) = S::with_info(info())?.seal(&public, AAD, message)?;
+        out.put(enc);
+        out.put(sealed);
+        Ok(())
+    })
+}
+
+fn importing<S: CipherSuite>(fixture: &Fixture) -> Result<Option<Call>> {
+    let (keys, enc) = (fixture.recipient.clone(), fixture.enc.clone());
+    match fixture.task.op {
+        Op::SealFromBytes => call(move |message, out| {
+            let (enc, sealed) =
+                S::with_info(info())?.seal(&S::public_key(&keys.public)?, AAD, message)?;
             out.put(enc);
             out.put(sealed);
+            Ok(())
+        }),
+        Op::OpenFromBytes(halves) => call(move |sealed, out| {
+            let key = match halves {
+                Halves::Private => S::private_key(&keys.private),
+                Halves::Both => S::key_pair(&keys.private, &keys.public),
+            }?;
+            out.put(S::with_info(info())?.open(&key, &enc, AAD, sealed)?);
             Ok(())
         }),
         _ => Ok(None),
@@ -124,6 +167,11 @@ fn receiving<S: CipherSuite>(fixture: &Fixture) -> Result<Option<Call>> {
                 S::generate_key()?
             };
             out.prove(&mut key, |key| {
+                Ok([key.to_bytes().as_ref(), key.public_key().as_ref()].concat())
+            })
+        }),
+        Op::Import => call(move |private, out| {
+            out.prove(&mut S::private_key(private)?, |key| {
                 Ok([key.to_bytes().as_ref(), key.public_key().as_ref()].concat())
             })
         }),
@@ -306,6 +354,31 @@ fn batching<S: CipherSuite>(fixture: &Fixture) -> Result<Option<Call>> {
     }
 }
 
+fn receiving_many<S: CipherSuite>(fixture: &Fixture) -> Result<Option<Call>> {
+    let Op::ReceiveMany(count) = fixture.task.op else {
+        return Ok(None);
+    };
+    let key = S::private_key(&fixture.recipient.private)?;
+    let (deliveries, cores) = (fixture.deliveries(count)?, Cores::new(Handover::Batch)?);
+    call(move |_, out| {
+        let hpke = S::with_info(info())?;
+        let items = (0..count).map(|index| &deliveries[index % deliveries.len()]);
+        let encs = items.clone().map(|(enc, _)| enc);
+        let mut secret = [0; EXPORT_LENGTH];
+        for (receiver, (_, sealed)) in cores
+            .run(|| hpke.receiver_batch(&key, encs))
+            .into_iter()
+            .zip(items)
+        {
+            let mut receiver = receiver?;
+            out.put(receiver.open(AAD, sealed)?);
+            receiver.export(EXPORT_CONTEXT, &mut secret)?;
+            out.put(secret);
+        }
+        Ok(())
+    })
+}
+
 /// The threads that a batch may use.
 struct Cores(#[cfg(feature = "batches")] Option<rayon::ThreadPool>);
 
@@ -352,6 +425,15 @@ fn dynamic(suite: hpke_kit::dynamic::Suite, fixture: &Fixture) -> Result<Option<
     );
     let public = suite.public_key(&fixture.recipient.public)?;
     match fixture.task.op {
+        op @ (Op::Generate | Op::Import) => call(move |private, out| {
+            let mut key = match op {
+                Op::Import => suite.private_key(private),
+                _ => suite.generate_key(),
+            }?;
+            out.prove(&mut key, |key| {
+                Ok([key.to_bytes().as_ref(), key.public_key().as_ref()].concat())
+            })
+        }),
         Op::Seal => call(move |message, out| {
             let (enc, sealed) = suite.with_info(info())?.seal(&public, AAD, message)?;
             out.put(enc);

@@ -2,13 +2,7 @@
 
 use std::fmt;
 
-/// A suite, by its code points.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Ids {
-    pub(crate) kem: u16,
-    pub(crate) kdf: u16,
-    pub(crate) aead: u16,
-}
+pub(crate) use hpke_bench_peers::{Buffer, Ids, Mode};
 
 /// An algorithm's code point, and its name in the tables.
 pub(crate) type Named = (u16, &'static str);
@@ -45,60 +39,17 @@ pub(crate) const AES_128: Named = (0x0001, "AES-128-GCM");
 pub(crate) const AES_256: Named = (0x0002, "AES-256-GCM");
 pub(crate) const CHACHA: Named = (0x0003, "ChaCha20-Poly1305");
 
-impl Ids {
-    /// The suite in which the studies time `kem` and `aead`.
-    ///
-    /// Its KDF is HKDF-SHA256, except that P-384, P-521 and X448 keep the hash in their own names.
-    pub(crate) const fn of(kem: Named, aead: Named) -> Self {
-        let kdf = match kem.0 {
-            0x0011 => 0x0002,
-            0x0012 | 0x0021 => 0x0003,
-            _ => 0x0001,
-        };
-        Self {
-            kem: kem.0,
-            kdf,
-            aead: aead.0,
-        }
-    }
-}
-
-/// An HPKE mode.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mode {
-    Base,
-    Psk,
-    Auth,
-    AuthPsk,
-}
-
-impl Mode {
-    pub(crate) fn has_psk(self) -> bool {
-        matches!(self, Self::Psk | Self::AuthPsk)
-    }
-
-    pub(crate) fn has_auth(self) -> bool {
-        matches!(self, Self::Auth | Self::AuthPsk)
-    }
-}
-
-/// Where a record call puts its output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Buffer {
-    Allocated,
-    Callers,
-    InPlace,
-}
-
 /// One call. Each variant says what its input is, and what it must output when checked.
 ///
-/// Keys are parsed beforehand. Hashing `info` and parsing `enc` are part of the call.
+/// Keys are parsed beforehand, unless it says otherwise. Hashing `info` and parsing `enc` are part of the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Op {
     /// Outputs the private and the public key.
     Generate,
     /// Takes a seed. Outputs the private and the public key.
     Derive,
+    /// Takes the private key. Outputs it and the public key.
+    Import,
     /// Outputs `enc` and the shared secret.
     Encap,
     /// Outputs the shared secret.
@@ -111,6 +62,12 @@ pub(crate) enum Op {
     Seal,
     /// Takes the ciphertext. Outputs the message.
     Open,
+    /// `Seal`, to a key that was prepared beforehand.
+    SealPrepared,
+    /// `Seal`, with the import of the public key.
+    SealFromBytes,
+    /// `Open`, with the import of the private key.
+    OpenFromBytes(Halves),
     /// Takes the message, seals and opens it, and outputs it.
     RoundTrip,
     /// Takes the message. Outputs its context's `enc` and the ciphertext.
@@ -123,10 +80,19 @@ pub(crate) enum Op {
     SealMany(Many),
     /// Outputs the message from each sender.
     OpenMany(Many),
+    /// Outputs the message and a 32-byte export from each of so many senders' contexts.
+    ReceiveMany(usize),
     /// Takes the message. Outputs `enc` and the chunks.
     Write(Framing),
     /// Takes the chunks. Outputs the message.
     Read(Framing),
+}
+
+/// What an import is given of a key pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Halves {
+    Private,
+    Both,
 }
 
 /// How a long message is cut into chunks.
@@ -162,9 +128,19 @@ pub(crate) struct Task {
 }
 
 impl Task {
+    /// The KDF is HKDF-SHA256, except that P-384, P-521 and X448 keep the hash in their own names.
     pub(crate) const fn new(kem: Named, aead: Named, op: Op, length: usize) -> Self {
+        let kdf = match kem.0 {
+            0x0011 => 0x0002,
+            0x0012 | 0x0021 => 0x0003,
+            _ => 0x0001,
+        };
         Self {
-            ids: Ids::of(kem, aead),
+            ids: Ids {
+                kem: kem.0,
+                kdf,
+                aead: aead.0,
+            },
             op,
             length,
         }
@@ -181,12 +157,19 @@ impl fmt::Display for Op {
         match self {
             Self::Generate => write!(f, "generate"),
             Self::Derive => write!(f, "derive"),
+            Self::Import => write!(f, "import"),
             Self::Encap => write!(f, "encap"),
             Self::Decap => write!(f, "decap"),
             Self::Sender(mode) => write!(f, "{mode:?} sender"),
             Self::Receiver(mode) => write!(f, "{mode:?} receiver"),
-            Self::Seal | Self::SealMany(_) => write!(f, "seal"),
-            Self::Open | Self::OpenMany(_) => write!(f, "open"),
+            Self::Seal | Self::SealPrepared | Self::SealFromBytes | Self::SealMany(_) => {
+                write!(f, "seal")
+            }
+            Self::Open | Self::OpenFromBytes(Halves::Private) | Self::OpenMany(_) => {
+                write!(f, "open")
+            }
+            Self::OpenFromBytes(Halves::Both) => write!(f, "open, both halves"),
+            Self::ReceiveMany(_) => write!(f, "open and export"),
             Self::RoundTrip => write!(f, "round trip"),
             Self::SealRecord(buffer) => write!(f, "seal{}", place(buffer)),
             Self::OpenRecord(buffer) => write!(f, "open{}", place(buffer)),

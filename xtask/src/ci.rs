@@ -26,7 +26,7 @@ const FOREGROUND: &[Step] = &[
     // With the benchmark peers, of which hpke-ng declares a newer Rust than it needs.
     (
         "clippy",
-        "clippy --workspace --all-targets --ignore-rust-version --features api-tests/listing,hpke-bench/all-studies,hpke-bench/batches,hpke-bench/interop,hpke-bench/references -- -D warnings",
+        "clippy --workspace --all-targets --ignore-rust-version --features api-tests/listing,hpke-bench/all-studies,hpke-bench/batches,interop/peers,hpke-bench/references -- -D warnings",
     ),
     ("check", "check --workspace"),
     ("features", "xtask features"),

@@ -22,7 +22,7 @@ mod workspace;
 
 use std::ffi::OsString;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 
 /// A command's name, its line in the help, and its entry point, which declares its own flags.
 type Command = (&'static str, &'static str, fn(Vec<OsString>) -> Result<()>);
@@ -46,12 +46,12 @@ const COMMANDS: &[Command] = &[
     (
         "bench",
         "run the benchmark studies, or the regression gate with --check",
-        |args| bench::run(&text(args)?),
+        bench::run,
     ),
     (
         "report",
         "write Markdown, HTML and CSV from saved results",
-        |args| bench::report(&text(args)?),
+        bench::report,
     ),
     (
         "key-files",
@@ -125,13 +125,6 @@ fn main() -> Result<()> {
         Ok(flags) => flags.exit(),
         Err(error) => error,
     })
-}
-
-fn text(args: Vec<OsString>) -> Result<Vec<String>> {
-    args.into_iter()
-        .map(OsString::into_string)
-        .collect::<Result<_, _>>()
-        .map_err(|arg| anyhow!("`{}` is not UTF-8", arg.display()))
 }
 
 fn help() -> Result<()> {

@@ -57,8 +57,8 @@ pub(super) fn expose(comparisons: &[Comparison]) -> Result<()> {
             comparison.measure,
             Measure::TimeAndCounts(_) | Measure::Memory
         ) {
-            let (entries, workloads) = comparison.workloads()?;
-            for (entry, mut workload) in entries.into_iter().zip(workloads) {
+            // The run that asked for the counts reports any failure.
+            for (entry, mut workload) in comparison.workloads(&mut Vec::new()) {
                 callgrind::expose(&key(comparison, entry), &mut workload)?;
             }
         }

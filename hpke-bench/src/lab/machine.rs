@@ -7,7 +7,7 @@ use std::process::Command;
 use hpke_bench_report::{Build, Machine};
 
 const MEASURED_CRATES: &str = "aes-gcm argon2 aws-lc-rs aws-lc-sys blake3 chacha20poly1305 \
-    curve25519-dalek hkdf hmac hpke hpke-kit hpke-ng hpke-rs k256 libcrux-ml-kem ml-dsa ml-kem \
+    curve25519-dalek fiat-crypto hkdf hmac hpke hpke-kit hpke-ng hpke-rs k256 libcrux-ml-kem ml-dsa ml-kem \
     p256 p384 p521 rayon ring rustls sha2 sha3 shake turboshake x25519-dalek x448";
 
 pub(super) fn machine() -> Machine {
@@ -60,6 +60,29 @@ pub(super) fn build() -> Build {
             &fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../Cargo.lock"))
                 .unwrap_or_default(),
         ),
+    }
+}
+
+/// Names each peer with its version, or with the reason that it was not run or not masked.
+#[cfg(feature = "peer-libraries")]
+pub(super) fn note_peers(results: &mut hpke_bench_report::Results, partly_masked: bool) {
+    let earlier = std::mem::take(&mut results.peers);
+    for rival in crate::peers::all() {
+        let known = earlier.iter().find(|peer| peer.name == rival.name);
+        let mut peer = known.cloned().unwrap_or_default();
+        peer.name = rival.name.into();
+        match rival.peer() {
+            Ok(loaded) => {
+                let package = rival.name.split(' ').next().unwrap_or_default();
+                let locked = results.build.crates.get(package).map(|all| all.join(", "));
+                peer.version = loaded.version.clone().or(locked).unwrap_or_default();
+            }
+            Err(error) => peer.not_run = Some(format!("{error:#}")),
+        }
+        if partly_masked && rival.kind == crate::peers::Kind::OnRustCrates {
+            peer.not_masked = Some("it asks the CPU, and `cpuid` cannot be trapped here".into());
+        }
+        results.peers.push(peer);
     }
 }
 

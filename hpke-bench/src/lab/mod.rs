@@ -3,13 +3,19 @@
 mod counting;
 mod cycles;
 mod machine;
+pub(crate) mod mask;
+mod measure;
 pub(crate) mod memory;
 mod options;
 mod plan;
+mod progress;
+mod reference;
 mod session;
 mod timing;
 
 pub use memory::CountingAllocator;
+pub(crate) use options::Options;
 pub use plan::{Comparison, Entry};
 pub(crate) use plan::{Figure, Measure};
 pub use session::main;
+pub(crate) use session::run;

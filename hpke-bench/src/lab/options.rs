@@ -2,72 +2,71 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
-use super::plan::Comparison;
+use super::plan::{Comparison, Measure};
 
-#[derive(Default)]
-pub(super) struct Options {
-    studies: Vec<String>,
-    filter: String,
-    pub(super) quick: bool,
-    /// Print the name of every comparison of the chosen studies, and stop.
-    pub(super) list: bool,
-    /// The results file, which is extended if `done_before` is not zero.
-    pub(super) output: Option<PathBuf>,
-    pub(super) baseline: Option<PathBuf>,
-    /// One run can span several builds of this program. These count the others' comparisons.
-    pub(super) done_before: u64,
-    pub(super) left_after: u64,
-    pub(super) under_callgrind: bool,
+xflags::xflags! {
+    /// Runs the studies of this build. `cargo xtask bench` builds and runs all of them.
+    cmd options {
+        /// Run only these.
+        repeated study: String
+        /// Take the short time budget.
+        optional --quick
+        /// Print the name of every chosen row, and stop.
+        optional --list
+        /// Take only the rows whose name has this text.
+        optional --filter text: String
+        /// Hide AVX-512 from every subject.
+        optional --masked
+        /// The results file.
+        optional --output file: PathBuf
+        /// Take only the rows that the results file lacks, or has as busy or failed.
+        optional --retake
+        /// Print the changes since this results file.
+        optional --baseline file: PathBuf
+        /// For xtask: the rows of earlier passes, whose results file this one extends.
+        optional --done-before rows: u64
+        /// For xtask: the rows of later passes.
+        optional --left-after rows: u64
+        /// For this program: make the calls that callgrind counts.
+        optional --under-callgrind
+        /// For this program: time the first exchange of `KEM/SUBJECT`.
+        optional --cold-start which: String
+    }
 }
 
 impl Options {
-    pub(super) fn parse(mut args: impl Iterator<Item = String>) -> Result<Self> {
-        let mut options = Self::default();
-        while let Some(arg) = args.next() {
-            let mut value = || {
-                args.next()
-                    .with_context(|| format!("`{arg}` needs a value"))
-            };
-            match arg.as_str() {
-                "--quick" => options.quick = true,
-                "--list" => options.list = true,
-                "--filter" => options.filter = value()?,
-                "--output" => options.output = Some(value()?.into()),
-                "--baseline" => options.baseline = Some(value()?.into()),
-                "--done-before" => options.done_before = value()?.parse()?,
-                "--left-after" => options.left_after = value()?.parse()?,
-                "--under-callgrind" => options.under_callgrind = true,
-                flag if flag.starts_with('-') => bail!(
-                    "unknown flag `{flag}`; use [STUDY...] [--quick] [--list] [--filter TEXT] \
-                     [--output FILE] [--baseline FILE]"
-                ),
-                _ => options.studies.push(arg),
-            }
-        }
-        Ok(options)
-    }
-
     pub(super) fn choose(&self, mut all: Vec<Comparison>) -> Result<Vec<Comparison>> {
         let mut built: Vec<_> = all.iter().map(|each| each.place.study.clone()).collect();
         built.sort();
         built.dedup();
-        if let Some(unknown) = self.studies.iter().find(|study| !built.contains(study)) {
+        if let Some(unknown) = self.study.iter().find(|study| !built.contains(study)) {
             bail!(
                 "no study `{unknown}` in this build, which has: {}",
                 built.join(", ")
             );
         }
-        all.retain(|each| self.studies.is_empty() || self.studies.contains(&each.place.study));
+        all.retain(|each| self.study.is_empty() || self.study.contains(&each.place.study));
+        if self.masked {
+            // The mask does not reach another process whole, and would add to a first call's time.
+            all.retain(|each| {
+                !each.timed().is_empty() && !matches!(each.measure, Measure::TimeAndCounts(_))
+            });
+            all.iter_mut().for_each(|each| each.place.masked = true);
+        }
         let names: Vec<_> = all.iter().map(|each| each.place.to_string()).collect();
-        let filter = self.filter.to_lowercase();
-        all.retain(|each| each.place.to_string().to_lowercase().contains(&filter));
+        let filter = self.filter.as_deref().unwrap_or_default();
+        all.retain(|each| {
+            each.place
+                .to_string()
+                .to_lowercase()
+                .contains(&filter.to_lowercase())
+        });
         ensure!(
             !all.is_empty(),
-            "the rows are:\n{}\nand `{}` is in none of them",
-            names.join("\n"),
-            self.filter
+            "the rows are:\n{}\nand `{filter}` is in none of them",
+            names.join("\n")
         );
         Ok(all)
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Error, Result};
 use hpke_bench_report::{Place, Role, Size, Unit};
 
 use crate::callgrind::Counts;
@@ -27,8 +27,12 @@ pub(crate) enum Measure {
     TimeAndCycles,
     /// Time, and callgrind's counts, which the function audits.
     TimeAndCounts(fn(&[(&str, &Counts)]) -> Result<()>),
-    /// Allocations and peak stack.
+    /// Peak stack and allocations in Rust.
+    Stack,
+    /// The same, and callgrind's count of all allocations.
     Memory,
+    /// Times that other processes take. The function gives one sample of each subject.
+    Processes(Box<dyn Fn() -> Result<Vec<Figure>>>),
     /// Figures that need no workload. The function learns whether the run is quick.
     Figures(Box<dyn Fn(bool) -> Result<Vec<Figure>>>),
     /// Not on this machine, for the reason given.
@@ -60,6 +64,8 @@ pub struct Entry {
     pub(crate) subject: String,
     pub(crate) role: Role,
     pub(crate) libraries: String,
+    /// The most time that it may take, as a ratio to the best rival.
+    pub(crate) target: Option<f64>,
     make: Rc<dyn Fn() -> Result<Option<Workload>>>,
 }
 
@@ -130,18 +136,23 @@ impl Comparison {
     /// The subjects that are timed.
     pub fn timed(&self) -> &[Entry] {
         match self.measure {
-            Measure::Memory | Measure::Figures(_) | Measure::Impossible(_) => &[],
-            _ => &self.entries,
+            Measure::Time { .. } | Measure::TimeAndCycles | Measure::TimeAndCounts(_) => {
+                &self.entries
+            }
+            _ => &[],
         }
     }
 
-    /// A checked workload for each subject that can do the work.
-    pub(super) fn workloads(&self) -> Result<(Vec<&Entry>, Vec<Workload>)> {
-        let built = self
-            .entries
-            .iter()
-            .map(|entry| Ok(entry.workload()?.map(|workload| (entry, workload))));
-        built.filter_map(Result::transpose).collect()
+    /// A checked workload for each subject that can do the work. Those that fail go to `failed`.
+    pub(super) fn workloads(&self, failed: &mut Vec<Error>) -> Vec<(&Entry, Workload)> {
+        let mut built = Vec::new();
+        for entry in &self.entries {
+            match entry.workload() {
+                Ok(workload) => built.extend(workload.map(|workload| (entry, workload))),
+                Err(error) => failed.push(error),
+            }
+        }
+        built
     }
 }
 
@@ -150,11 +161,27 @@ impl Entry {
         subject: impl Into<String>,
         make: impl Fn() -> Result<Workload> + 'static,
     ) -> Self {
+        Self::if_able(subject, move || make().map(Some))
+    }
+
+    /// A subject that may turn out to lack the operation.
+    pub(crate) fn if_able(
+        subject: impl Into<String>,
+        make: impl Fn() -> Result<Option<Workload>> + 'static,
+    ) -> Self {
         Self {
             subject: subject.into(),
             role: Role::Subject,
             libraries: String::new(),
-            make: Rc::new(move || make().map(Some)),
+            target: None,
+            make: Rc::new(make),
+        }
+    }
+
+    pub(crate) fn at_most(self, target: impl Into<Option<f64>>) -> Self {
+        Self {
+            target: target.into(),
+            ..self
         }
     }
 
@@ -187,10 +214,8 @@ impl Contender {
     pub(crate) fn entry(&self, task: Task) -> Entry {
         let contender = self.clone();
         Entry {
-            subject: self.name().into(),
-            role: Role::Subject,
             libraries: self.libraries(task.ids),
-            make: Rc::new(move || contender.workload(task)),
+            ..Entry::if_able(self.name(), move || contender.workload(task))
         }
     }
 }

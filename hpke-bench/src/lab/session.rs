@@ -1,65 +1,74 @@
-//! One run of the laboratory: measure each comparison, save, and print the tables.
+//! One run of the laboratory: measure each comparison, retake the disturbed, save, and print the tables.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use hpke_bench_report::{FORMAT, Results, Role, Row, Spread, Unit, summary};
-use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use hpke_bench_report::{FORMAT, Place, Results, Row, summary};
 
-use super::counting::{self, Counted};
-use super::cycles::CycleCounter;
+use super::measure::Instruments;
 use super::options::Options;
-use super::plan::{Comparison, Entry, Measure};
-use super::timing::{Budget, Samples, interleave};
-use super::{machine, memory};
-
-const QUICK: Budget = Budget {
-    time: Duration::from_millis(100),
-    rounds: 3,
-};
-const FULL: Budget = Budget {
-    time: Duration::from_millis(400),
-    rounds: 7,
-};
+use super::plan::Comparison;
+use super::progress::Progress;
+use super::{counting, machine, mask, reference};
 
 /// Runs those of `comparisons` that the command line chooses.
 pub fn main(comparisons: Vec<Comparison>) -> Result<()> {
-    let options = Options::parse(std::env::args().skip(1))?;
-    let comparisons = options.choose(comparisons)?;
-    if options.under_callgrind {
-        return counting::expose(&comparisons);
+    run(&Options::from_env_or_exit(), || comparisons)
+}
+
+/// `describe` is called once any mask is in place.
+pub(crate) fn run(options: &Options, describe: impl FnOnce() -> Vec<Comparison>) -> Result<()> {
+    if options.masked && !mask::enter_environment()? {
+        ensure!(options.list, "this CPU has no AVX-512 to mask");
+        return Ok(());
     }
-    if options.list {
+    let only_describes = options.list || options.under_callgrind;
+    #[cfg(feature = "peer-libraries")]
+    if !only_describes {
+        crate::peers::all()
+            .iter()
+            .for_each(|rival| _ = rival.peer());
+    }
+    let partly_masked = options.masked && !mask::hide_from_rust();
+    let comparisons = options.choose(describe())?;
+    if only_describes {
+        if options.under_callgrind {
+            return counting::expose(&comparisons);
+        }
         comparisons
             .iter()
             .for_each(|each| println!("{}", each.place));
         return Ok(());
     }
+
     let baseline = options.baseline.as_deref().map(Results::load).transpose()?;
-    let mut session = Session::start(&options)?;
-    let progress = Progress::new(&options, comparisons.len() as u64)?;
+    let mut session = Session::start(options, partly_masked)?;
+    let start = Instant::now();
+    let left_after = options.left_after.unwrap_or(0);
+    let progress = Progress::new(
+        options.done_before.unwrap_or(0),
+        comparisons.len() as u64,
+        left_after,
+    )?;
     for comparison in &comparisons {
         progress.bar.set_message(comparison.place.to_string());
-        session
-            .measure(comparison)
-            .with_context(|| format!("in `{}`", comparison.place))?;
-        session.save(&options)?;
+        if !options.retake || session.lacks(&comparison.place) {
+            session.take(comparison)?;
+        }
         progress.step();
     }
     progress.bar.finish_and_clear();
-    if options.left_after == 0 {
-        session.results.complete = true;
-        session.save(&options)?;
-        print(&session.results, baseline.as_ref());
-        ensure!(
-            !session.results.rows.is_empty(),
-            "no subject can do the chosen rows"
-        );
+    session.retake_busy(&comparisons, start.elapsed() / 3)?;
+    session.results.complete = left_after == 0;
+    session.save()?;
+    if left_after == 0 {
+        conclude(&session.results, baseline.as_ref())?;
     }
     Ok(())
 }
 
-fn print(results: &Results, baseline: Option<&Results>) {
+fn conclude(results: &Results, baseline: Option<&Results>) -> Result<()> {
     for table in summary::terminal(results) {
         println!("{table}");
     }
@@ -72,276 +81,244 @@ fn print(results: &Results, baseline: Option<&Results>) {
             println!("The baseline is from another machine or system, so the changes say little.");
         }
     }
-    results
-        .notes
-        .iter()
-        .for_each(|note| println!("Note: {note}"));
+    for note in &results.notes {
+        println!("Note: {note}");
+    }
+    for peer in &results.peers {
+        if let Some(reason) = &peer.not_run {
+            println!("NOT RUN: {}: {reason}", peer.name);
+        }
+    }
+    let busy = results.rows.iter().filter(|row| row.busy);
+    let busy: BTreeSet<_> = busy.map(|row| row.place.to_string()).collect();
+    if !busy.is_empty() {
+        println!(
+            "BUSY: the host was slow during {} rows. `--retake` takes them again.",
+            busy.len()
+        );
+    }
+    for (place, error) in &results.failures {
+        eprintln!("FAILED: {place}: {error}");
+    }
+    ensure!(
+        results.failures.is_empty(),
+        "{} rows failed",
+        results.failures.len()
+    );
+    ensure!(
+        !results.rows.is_empty(),
+        "no subject can do the chosen rows"
+    );
+    Ok(())
 }
 
-struct Session {
+struct Session<'a> {
+    options: &'a Options,
     results: Results,
-    /// Taken when first needed. The inner `None` means that there is no valgrind.
-    counted: Option<Option<Counted>>,
+    instruments: Instruments,
+    saved: Instant,
 }
 
-impl Session {
-    fn start(options: &Options) -> Result<Self> {
-        let mut results = match &options.output {
-            Some(path) if options.done_before > 0 => Results::load(path)?,
-            _ => Results {
+impl<'a> Session<'a> {
+    fn start(options: &'a Options, partly_masked: bool) -> Result<Self> {
+        let (machine, build) = (machine::machine(), machine::build());
+        let mut results = if options.retake || options.done_before.is_some_and(|rows| rows > 0) {
+            let results = Results::load(
+                options
+                    .output
+                    .as_deref()
+                    .context("name the results with `--output`")?,
+            )?;
+            ensure!(
+                results.format == FORMAT,
+                "the results have an older format, with no reference times"
+            );
+            ensure!(
+                results.machine.cpu == machine.cpu,
+                "the results are from another CPU"
+            );
+            results
+        } else {
+            Results {
                 format: FORMAT,
                 complete: false,
                 quick: options.quick,
-                machine: machine::machine(),
-                build: machine::build(),
+                machine,
+                build: build.clone(),
                 notes: Default::default(),
                 peers: Vec::new(),
                 failures: Default::default(),
                 rows: Vec::new(),
-            },
+            }
         };
-        if cfg!(debug_assertions) {
-            results
-                .notes
-                .insert("This is a debug build, so its times mean nothing.".into());
-        }
+        results.complete = false;
+        results.quick |= options.quick;
+        let mut instruments = Instruments::new(results.quick);
+        let mut note = |applies, note: &str| {
+            if applies {
+                instruments.notes.insert(note.into());
+            }
+        };
+        note(
+            cfg!(debug_assertions),
+            "This is a debug build, so its times mean nothing.",
+        );
+        note(
+            build.commit != results.build.commit,
+            &format!("Some rows were taken at commit {}.", build.commit),
+        );
+        note(
+            partly_masked,
+            "`cpuid` cannot be trapped here, so hpke-kit's RustCrypto parts may use AVX-512 in the masked rows.",
+        );
+        #[cfg(feature = "peer-libraries")]
+        machine::note_peers(&mut results, partly_masked);
         Ok(Self {
+            options,
             results,
-            counted: None,
+            instruments,
+            saved: Instant::now(),
         })
     }
 
-    fn save(&self, options: &Options) -> Result<()> {
-        options
-            .output
-            .as_deref()
-            .map_or(Ok(()), |path| self.results.save(path))
+    fn save(&mut self) -> Result<()> {
+        self.saved = Instant::now();
+        self.results
+            .notes
+            .extend(self.instruments.notes.iter().cloned());
+        let path = self.options.output.as_deref();
+        path.map_or(Ok(()), |path| self.results.save(path))
     }
 
-    fn measure(&mut self, comparison: &Comparison) -> Result<()> {
-        let rows = match &comparison.measure {
-            Measure::Time { runs } => self.time(comparison, *runs, None)?,
-            Measure::TimeAndCycles => {
-                let mut counter = CycleCounter::open();
-                if counter.is_none() {
-                    self.note("No cycle counter could be read, so there are no cycle counts.");
-                }
-                self.time(comparison, 1, counter.as_mut())?
-            }
-            Measure::TimeAndCounts(_) => {
-                [self.time(comparison, 1, None)?, self.count(comparison)?].concat()
-            }
-            Measure::Impossible(reason) => {
-                self.note(reason);
-                Vec::new()
-            }
-            Measure::Memory => self.weigh(comparison)?,
-            Measure::Figures(read) => {
-                let figures = read(self.results.quick)?.into_iter();
-                figures
-                    .map(|it| row(comparison, it.subject, it.role, it.unit, &[vec![it.value]]))
-                    .collect::<Result<_>>()?
-            }
-        };
-        let first = self.results.rows.len();
-        self.results.rows.extend(rows);
-        if let Some((unit, ratio)) = comparison.target
-            && let Some(ours) = self.results.rows[first..]
-                .iter_mut()
-                .find(|row| row.unit == unit && row.role == Role::Subject)
-        {
-            ours.target = Some(ratio);
+    fn first_row(&self, place: &Place) -> Option<&Row> {
+        self.results.rows.iter().find(|row| row.place == *place)
+    }
+
+    /// Whether there is no row at `place` that is fit to publish.
+    fn lacks(&self, place: &Place) -> bool {
+        self.results.failures.contains_key(&place.to_string())
+            || self.first_row(place).is_none_or(|row| row.busy)
+    }
+
+    fn take(&mut self, comparison: &Comparison) -> Result<()> {
+        let (rows, errors) = self.instruments.measure(comparison);
+        let name = comparison.place.to_string();
+        let failed_before = self.results.failures.remove(&name).is_some();
+        if !errors.is_empty() {
+            let errors: Vec<_> = errors.iter().map(|error| format!("{error:#}")).collect();
+            self.results.failures.insert(name, errors.join("; "));
+        }
+        // Of two takes, the reference alone says which is kept, and never the subjects' luck.
+        let before = self
+            .first_row(&comparison.place)
+            .and_then(|row| row.reference);
+        let now = rows.first().and_then(|row| row.reference);
+        if failed_before || before.zip(now).is_none_or(|(before, now)| now < before) {
+            let all = &mut self.results.rows;
+            let replaced = |old: &Row| {
+                old.place == comparison.place || rows.iter().any(|new| new.place == old.place)
+            };
+            let at = all.iter().position(replaced).unwrap_or(all.len());
+            all.retain(|old| !replaced(old));
+            all.splice(at..at, rows);
+            reference::flag_busy(all);
+        }
+        // Writing the whole file after every row would take as long as a row.
+        if self.results.rows.len() < 500 || self.saved.elapsed() > Duration::from_secs(5) {
+            self.save()?;
         }
         Ok(())
     }
 
-    fn time(
-        &self,
-        comparison: &Comparison,
-        runs: usize,
-        mut counter: Option<&mut CycleCounter>,
-    ) -> Result<Vec<Row>> {
-        let mut budget = if self.results.quick { QUICK } else { FULL };
-        if runs > 1 {
-            budget.time /= 2;
-        }
-        let mut measured: Vec<(Entry, Vec<Samples>)> = Vec::new();
-        for _ in 0..runs {
-            let (entries, mut workloads) = comparison.workloads()?;
-            let mut entries: Vec<Entry> = entries.into_iter().cloned().collect();
-            let Some(mut repeat) = entries.first().cloned() else {
-                return Ok(Vec::new());
-            };
-            repeat.role = Role::Repeat;
-            workloads.extend(repeat.workload()?);
-            entries.push(repeat);
-            if measured.is_empty() {
-                measured.extend(entries.into_iter().map(|entry| (entry, Vec::new())));
+    /// Goes round the busy rows until there are none, or `allowance` is spent.
+    fn retake_busy(&mut self, comparisons: &[Comparison], allowance: Duration) -> Result<()> {
+        let start = Instant::now();
+        loop {
+            let is_busy =
+                |each: &&Comparison| self.first_row(&each.place).is_some_and(|row| row.busy);
+            let busy: Vec<_> = comparisons.iter().filter(is_busy).collect();
+            if busy.is_empty() {
+                return Ok(());
             }
-            let samples = interleave(&mut workloads, budget, counter.as_deref_mut())?;
-            measured
-                .iter_mut()
-                .zip(samples)
-                .for_each(|((_, runs), samples)| runs.push(samples));
-        }
-        let mut rows = Vec::new();
-        for (entry, runs) in measured {
-            let (times, cycles): (Vec<_>, Vec<_>) = runs
-                .into_iter()
-                .map(|run| (run.nanoseconds, run.cycles))
-                .unzip();
-            rows.push(entry_row(comparison, &entry, Unit::Nanoseconds, &times)?);
-            if counter.is_some() {
-                rows.push(entry_row(comparison, &entry, Unit::Cycles, &cycles)?);
+            eprintln!("Retaking {} rows that met a busy host.", busy.len());
+            for comparison in busy {
+                if start.elapsed() > allowance {
+                    return Ok(());
+                }
+                self.take(comparison)?;
             }
         }
-        Ok(rows)
-    }
-
-    fn count(&mut self, comparison: &Comparison) -> Result<Vec<Row>> {
-        let Some(counted) = self.counted()? else {
-            return Ok(Vec::new());
-        };
-        let (mut rows, mut named) = (Vec::new(), Vec::new());
-        for entry in &comparison.entries {
-            let counts = counted.of(comparison, entry)?;
-            named.push((entry.subject(), counts));
-            let values = [
-                Some((Unit::Instructions, counts.instructions)),
-                Some((Unit::Allocations, counts.allocations)),
-                counted
-                    .code_bytes(counts)
-                    .map(|bytes| (Unit::CodeBytes, bytes)),
-            ];
-            for (unit, value) in values.into_iter().flatten() {
-                rows.push(entry_row(comparison, entry, unit, &[vec![value as f64]])?);
-            }
-        }
-        if let Measure::TimeAndCounts(audit) = comparison.measure
-            && let Err(fault) = audit(&named)
-        {
-            self.note(&format!("DO NOT TRUST {}: {fault}.", comparison.place));
-        }
-        Ok(rows)
-    }
-
-    fn weigh(&mut self, comparison: &Comparison) -> Result<Vec<Row>> {
-        let counted = self.counted()?;
-        let (entries, workloads) = comparison.workloads()?;
-        let mut rows = Vec::new();
-        for (entry, mut workload) in entries.into_iter().zip(workloads) {
-            let mut figures = vec![
-                (
-                    "Peak stack",
-                    Unit::Bytes,
-                    memory::peak_stack(&mut workload)? as f64,
-                ),
-                (
-                    "Allocations in Rust",
-                    Unit::Allocations,
-                    memory::allocations(&mut workload)? as f64,
-                ),
-            ];
-            if let Some(counted) = counted {
-                let all = counted.of(comparison, entry)?.allocations;
-                figures.push(("Allocations in Rust and C", Unit::Allocations, all as f64));
-            }
-            for (table, unit, value) in figures {
-                let mut row = entry_row(comparison, entry, unit, &[vec![value]])?;
-                row.place.table = table.into();
-                rows.push(row);
-            }
-        }
-        Ok(rows)
-    }
-
-    fn counted(&mut self) -> Result<Option<&Counted>> {
-        if self.counted.is_none() {
-            let counted = Counted::take()?;
-            if counted.is_none() {
-                self.note("Without valgrind, instructions, code run and allocations in C were not counted.");
-            }
-            self.counted = Some(counted);
-        }
-        Ok(self.counted.as_ref().and_then(Option::as_ref))
-    }
-
-    fn note(&mut self, note: &str) {
-        self.results.notes.insert(note.into());
     }
 }
 
-fn entry_row(comparison: &Comparison, entry: &Entry, unit: Unit, runs: &[Vec<f64>]) -> Result<Row> {
-    let row = row(comparison, &entry.subject, entry.role, unit, runs)?;
-    Ok(Row {
-        libraries: entry.libraries.clone(),
-        ..row
-    })
-}
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
 
-fn row(
-    comparison: &Comparison,
-    subject: &str,
-    role: Role,
-    unit: Unit,
-    runs: &[Vec<f64>],
-) -> Result<Row> {
-    // Digits past a thousandth of a nanosecond would only swell the file.
-    let round = |value: f64| (value * 1e3).round() / 1e3;
-    let all = Spread::of(&runs.concat()).context("no sample was taken")?;
-    Ok(Row {
-        place: comparison.place.clone(),
-        subject: subject.into(),
-        role,
-        libraries: String::new(),
-        unit,
-        spread: Spread {
-            min: round(all.min),
-            median: round(all.median),
-            iqr: round(all.iqr),
-            ..all
-        },
-        runs: runs
-            .iter()
-            .filter_map(|run| Spread::of(run))
-            .map(|run| round(run.min))
-            .collect(),
-        target: None,
-        reference: None,
-        busy: false,
-    })
-}
+    use super::*;
+    use crate::lab::Entry;
+    use crate::workload::{Workload, boxed};
 
-/// A bar on a terminal, and a line at every tenth of the way in a log.
-struct Progress {
-    bar: ProgressBar,
-    start: Instant,
-    done_before: u64,
-}
-
-impl Progress {
-    fn new(options: &Options, own: u64) -> Result<Self> {
-        let style = ProgressStyle::with_template("{bar:24} {pos}/{len} {prefix} {wide_msg}")?;
-        let bar = ProgressBar::new(options.done_before + own + options.left_after);
-        let bar = bar.with_style(style).with_position(options.done_before);
-        Ok(Self {
-            bar,
-            start: Instant::now(),
-            done_before: options.done_before,
+    fn entry(name: &'static str, output: u8) -> Entry {
+        Entry::new(name, move || {
+            let call = boxed(move |_, out| {
+                out.put([output]);
+                Ok(())
+            });
+            Workload::expecting(call, Vec::new(), &[1])
         })
     }
 
-    fn step(&self) {
-        self.bar.inc(1);
-        let (done, total) = (self.bar.position(), self.bar.length().unwrap_or(1));
-        let left = self
-            .start
-            .elapsed()
-            .mul_f64((total - done) as f64 / (done - self.done_before) as f64);
-        let left = format!("about {} left", HumanDuration(left));
-        if self.bar.is_hidden() && done * 10 / total > (done - 1) * 10 / total {
-            eprintln!("{done}/{total}, {left}");
+    #[test]
+    fn a_wrong_subject_costs_only_its_own_row_until_it_is_retaken() {
+        let options = Options::from_vec(vec!["--quick".into()]).unwrap();
+        let mut session = Session::start(&options, false).unwrap();
+        let output = Cell::new(0);
+        let comparison = || {
+            Comparison::new(
+                "study",
+                "table",
+                "case",
+                [entry("right", 1), entry("other", output.get())],
+            )
+        };
+        let subjects = |session: &Session<'_>| {
+            let rows = session.results.rows.iter();
+            rows.map(|row| row.subject.clone()).collect::<Vec<_>>()
+        };
+        session.take(&comparison()).unwrap();
+        assert_eq!(subjects(&session), ["right", "right"]);
+        assert!(
+            session.results.failures["study / table / case"].contains("`other` failed its check")
+        );
+        assert!(session.lacks(&comparison().place) && conclude(&session.results, None).is_err());
+
+        output.set(1);
+        session.take(&comparison()).unwrap();
+        assert_eq!(subjects(&session), ["right", "other", "right"]);
+        assert!(!session.lacks(&comparison().place) && session.results.failures.is_empty());
+    }
+
+    #[test]
+    fn a_busy_row_is_replaced_where_it_stood() {
+        let options = Options::from_vec(vec!["--quick".into()]).unwrap();
+        let mut session = Session::start(&options, false).unwrap();
+        let comparisons = ["first", "second"]
+            .map(|case| Comparison::new("study", "table", case, [entry("ours", 1)]));
+        comparisons
+            .iter()
+            .for_each(|each| session.take(each).unwrap());
+        for row in &mut session.results.rows[..2] {
+            (row.reference, row.busy) = (Some(1e15), true);
         }
-        self.bar.set_prefix(left);
+        assert!(session.lacks(&comparisons[0].place));
+        session.take(&comparisons[0]).unwrap();
+        let rows = &session.results.rows;
+        assert!(
+            rows.iter()
+                .map(|row| &row.place.case)
+                .eq(["first", "first", "second", "second"])
+        );
+        assert!(rows[0].reference.unwrap() < 1e15);
     }
 }

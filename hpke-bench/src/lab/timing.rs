@@ -12,7 +12,7 @@ use crate::workload::Workload;
 
 /// Long enough to hide the clock's cost, short enough to fit between interruptions.
 const SHORTEST_SAMPLE: Duration = Duration::from_micros(200);
-const LONGEST_PADDED_SAMPLE: Duration = Duration::from_millis(5);
+const LONGEST_PADDED_SAMPLE: Duration = Duration::from_millis(1);
 
 /// How long to go on: until both are spent.
 #[derive(Clone, Copy)]
@@ -87,7 +87,7 @@ fn seconds_per_call(workload: &mut Workload) -> Result<f64> {
         }
         least = least.min(time.as_secs_f64() / calls as f64);
         // One reading of a long call is enough: it gets a sample to itself whatever the others say.
-        readings += if time > LONGEST_PADDED_SAMPLE * 4 {
+        readings += if time > LONGEST_PADDED_SAMPLE * 20 {
             3
         } else {
             1

@@ -1,21 +1,20 @@
 //! Batches on vector lanes and on two cores: rows of `providers`, and their targets.
 
+use hpke_backend_simd::{Avx2, Path, Simd};
 use hpke_bench_report::Size;
 use hpke_kit::aead::Aes128Gcm;
 use hpke_kit::kdf::HkdfSha256;
-use hpke_kit::simd::{Avx2, Path, Simd};
-use hpke_kit::{AwsLc, DefaultProvider, Suite, kem, provide};
+use hpke_kit::{AwsLc, DefaultProvider, kem, provide};
 
+use super::lineup::{self, Aes};
 use super::rows::{KIB, target};
 use crate::contender::Contender;
-use crate::lab::{Comparison, Entry};
-use crate::task::{AES_128, Handover, Many, Named, Op, Task, X_WING, X25519};
+use crate::lab::{Comparison, Entry, mask};
+use crate::task::{AES_128, Handover, ML_KEM_768, Many, Named, Op, P256, Task, X_WING, X25519};
 
-type Aes<K, P> = Suite<K, HkdfSha256, Aes128Gcm, P>;
-
-/// What a CPU with AVX2 and no AVX-512 would run.
+/// X25519 held to AVX2, beside the other paths in one process. The masked rows hold everything to it.
 struct OnAvx2;
-provide!(OnAvx2: Simd<AwsLc, Avx2> => kem::X25519);
+provide!(OnAvx2: Simd<DefaultProvider, Avx2> => kem::X25519);
 provide!(OnAvx2: DefaultProvider => HkdfSha256, Aes128Gcm);
 
 /// Sealing or opening: of many messages, and as a single call.
@@ -23,18 +22,22 @@ type Direction = (fn(Many) -> Op, Op);
 const DIRECTIONS: [Direction; 2] = [(Op::SealMany, Op::Seal), (Op::OpenMany, Op::Open)];
 
 pub(super) fn comparisons() -> Vec<Comparison> {
-    let best = Contender::new("batch")
-        .batches::<Aes<kem::X25519, DefaultProvider>>()
-        .batches::<Aes<kem::XWing, DefaultProvider>>();
+    let ours = lineup::ours();
+    let (default, best) = (
+        ours[0].clone().named("batch, default features"),
+        ours[1].clone().named("batch"),
+    );
     let avx2 = Contender::new("batch, AVX2").batches::<Aes<kem::X25519, OnAvx2>>();
     let has_ifma = Simd::<AwsLc>::batch_path() == Path::Avx512Ifma;
     let has_avx2 = Simd::<AwsLc, Avx2>::batch_path() == Path::Avx2;
     let has_two_cores = std::thread::available_parallelism().is_ok_and(|cores| cores.get() >= 2);
     let mut all = Vec::new();
 
-    let curves: [(Named, &[usize]); 2] = [
+    let curves: [(Named, &[usize]); 4] = [
         (X25519, &[1, 2, 3, 4, 8, 16, 64, 256, 1024, 4096]),
         (X_WING, &[1, 4, 8, 64, 256]),
+        (ML_KEM_768, &[1, 2, 4, 8, 64]),
+        (P256, &[1, 2, 3, 4, 8, 64]),
     ];
     for (kem, counts) in curves {
         for (op, single) in DIRECTIONS {
@@ -44,6 +47,7 @@ pub(super) fn comparisons() -> Vec<Comparison> {
                 let mut entries = vec![
                     entry(&best, Handover::Batch),
                     entry(&best, Handover::OneByOne).named("one by one"),
+                    entry(&default, Handover::Batch),
                 ];
                 entries.extend((has_ifma && has_avx2).then(|| entry(&avx2, Handover::Batch)));
                 entries
@@ -60,9 +64,13 @@ pub(super) fn comparisons() -> Vec<Comparison> {
 
     #[cfg(feature = "peer-libraries")]
     for (path, present, contender, ratios) in [
-        ("AVX-512 IFMA", has_ifma, &best, [0.40, 0.33]),
-        ("AVX2", has_avx2, &avx2, [0.75, 0.62]),
+        ("AVX-512 IFMA", has_ifma, &best, [0.17, 0.18]),
+        ("AVX2", has_avx2, &avx2, [0.62, 0.62]),
     ] {
+        // The `Batch` table has the masked rows.
+        if mask::is_on() {
+            break;
+        }
         for ((op, single), ratio) in DIRECTIONS.into_iter().zip(ratios) {
             let ours = entry(
                 contender,
@@ -72,9 +80,7 @@ pub(super) fn comparisons() -> Vec<Comparison> {
                     how: Handover::Batch,
                 }),
             );
-            let peers = crate::peers::all()
-                .into_iter()
-                .map(|peer| entry(&peer, X25519, single));
+            let peers = crate::peers::rivals(Task::new(X25519, AES_128, single, KIB));
             let comparison = target(
                 "Batch against peers",
                 format!("{path} {single}"),

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "batches")]
 mod batches;
+#[cfg(feature = "peers")]
+mod cold_start;
 #[cfg(feature = "dispatch")]
 mod dispatch;
 #[cfg(feature = "footprint")]
@@ -21,7 +23,17 @@ mod rows;
 #[cfg(feature = "targets")]
 mod targets;
 
-use crate::lab::Comparison;
+use crate::lab::{self, Comparison, Options};
+
+/// Runs the rows of this build that the command line chooses.
+pub fn main() -> anyhow::Result<()> {
+    let options = Options::from_env_or_exit();
+    #[cfg(feature = "peers")]
+    if let Some(which) = &options.cold_start {
+        return cold_start::child(which);
+    }
+    lab::run(&options, all)
+}
 
 /// The comparisons of every study that this build has.
 pub fn all() -> Vec<Comparison> {

@@ -1,14 +1,24 @@
-//! The default provider against other HPKE libraries.
+//! The default features and `simd` against other HPKE libraries.
 
-use super::{lineup, rows};
-use crate::lab::Comparison;
+use super::rows::KIB;
+use super::{cold_start, lineup, rows};
+use crate::lab::{Comparison, Entry};
+use crate::task::{AES_128, Halves, KEMS, Op, Task};
 
 pub(super) fn comparisons() -> Vec<Comparison> {
-    let (ours, peers) = (lineup::default(), crate::peers::all());
-    rows::shared("peers", &|task| {
-        let peers = peers.iter().map(|peer| peer.entry(task).rival());
-        std::iter::once(ours.entry(task).named("hpke-kit"))
-            .chain(peers)
-            .collect()
-    })
+    let ours = lineup::ours();
+    let entries = |task| -> Vec<Entry> {
+        let ours = ours.iter().map(|ours| ours.entry(task));
+        ours.chain(crate::peers::rivals(task)).collect()
+    };
+    let mut all = rows::shared("peers", &entries);
+    for kem in KEMS {
+        let opens = [Halves::Private, Halves::Both].map(Op::OpenFromBytes);
+        for op in [Op::SealFromBytes].into_iter().chain(opens) {
+            let (case, task) = (format!("{} {op}", kem.1), Task::new(kem, AES_128, op, KIB));
+            all.push(Comparison::new("peers", "From bytes", case, entries(task)).bytes(KIB));
+        }
+    }
+    all.extend(cold_start::comparisons());
+    all
 }

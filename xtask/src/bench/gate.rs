@@ -32,7 +32,7 @@ pub(super) fn check(named: Option<&str>) -> Result<()> {
         "test --quiet --package xtask -- --include-ignored bench::",
     ))?;
     let base = base::choose(shell::root(), named)?;
-    let folder = shell::root().join("target/gate");
+    let folder = shell::target_folder().join("gate");
     let (head_program, base_program) = (folder.join("head"), folder.join("base"));
     let head_build = build_program(&mut cargo(), &head_program)?;
     let base_build = build_base(&base.commit, &folder, &base_program)?;

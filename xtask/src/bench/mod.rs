@@ -2,55 +2,93 @@
 
 mod base;
 mod gate;
+pub(crate) mod peers;
 mod studies;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Error, Result, ensure};
 
 use crate::shell;
 
-const USAGE: &str = "\
-usage: cargo xtask bench [STUDY...] [--quick] [--filter TEXT] [--save NAME] [--baseline NAME]
-       cargo xtask bench --check [--base COMMIT]";
-
-#[derive(Debug, Default, PartialEq)]
-struct Options {
-    studies: Vec<String>,
-    quick: bool,
-    filter: Option<String>,
-    save: Option<String>,
-    baseline: Option<String>,
+xflags::xflags! {
+    /// Runs the benchmark studies, or the regression gate.
+    cmd bench {
+        /// Run only these: providers, dispatch, peers, pq-cost, key-schedule, primitives, footprint, targets.
+        repeated study: Study
+        /// Take the short time budget.
+        optional --quick
+        /// Take only the rows whose name has this text.
+        optional --filter text: String
+        /// Save as bench-results/NAME.json; `latest` by default.
+        optional --save name: Name
+        /// Print the changes since the run saved under this name.
+        optional --baseline name: Name
+        /// Add to a saved run the chosen rows that it lacks, or has as busy or failed.
+        optional --retake name: Name
+        /// Run the regression gate in place of the studies.
+        optional --check
+        /// The commit that the gate compares with.
+        optional --base commit: String
+    }
 }
 
-pub(crate) fn run(args: &[String]) -> Result<()> {
-    match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["--help" | "-h"] => println!("{USAGE}\nstudies: {}", studies::NAMES.join(", ")),
-        ["--check"] => gate::check(None)?,
-        ["--check", "--base", base] | ["--base", base, "--check"] => gate::check(Some(base))?,
-        _ => {
-            let results = studies::run(&parse(args)?)?;
-            render(&[&results], &results.with_extension(""), false)?;
+mod flags {
+    use std::path::PathBuf;
+
+    xflags::xflags! {
+        /// Writes Markdown, HTML and CSV from saved results.
+        cmd report {
+            /// The name of a saved run, or a results file: one for each machine.
+            repeated results: PathBuf
+            /// Where to write; bench-results/report by default.
+            optional --out folder: PathBuf
+            /// Also publish them in docs/benchmarks.md and the README.
+            optional --docs
         }
     }
-    Ok(())
 }
 
-pub(crate) fn report(args: &[String]) -> Result<()> {
-    const USAGE: &str = "usage: cargo xtask report RESULTS... [--out FOLDER] [--docs]";
-    let (mut files, mut folder, mut docs) = (Vec::new(), results_folder().join("report"), false);
-    let mut args = args.iter();
-    while let Some(arg) = args.next() {
-        match arg.as_str() {
-            "--docs" => docs = true,
-            "--out" => folder = std::path::absolute(args.next().context(USAGE)?)?,
-            flag if flag.starts_with('-') => bail!("unknown flag `{flag}`\n{USAGE}"),
-            name if !Path::new(name).is_file() && saved(name).is_file() => files.push(saved(name)),
-            path => files.push(std::path::absolute(path)?),
-        }
+pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
+    let flags = parse(args)?;
+    if flags.check {
+        return gate::check(flags.base.as_deref());
     }
-    ensure!(!files.is_empty(), "name a results file\n{USAGE}");
-    render(&files, &folder, docs)
+    let (results, outcome) = studies::run(&flags)?;
+    render(&[&results], &results.with_extension(""), false)?;
+    outcome
+}
+
+fn parse(args: Vec<OsString>) -> Result<Bench> {
+    let count = args.len();
+    let flags = Bench::from_vec(args)?;
+    ensure!(
+        flags.check || flags.base.is_none(),
+        "`--base` needs `--check`"
+    );
+    ensure!(
+        !flags.check || count == 1 + 2 * usize::from(flags.base.is_some()),
+        "`--check` takes only `--base`"
+    );
+    Ok(flags)
+}
+
+pub(crate) fn report(args: Vec<OsString>) -> Result<()> {
+    let flags = flags::Report::from_vec(args)?;
+    ensure!(!flags.results.is_empty(), "name a results file");
+    let find = |path: &PathBuf| match path.to_str().map(saved) {
+        Some(named) if !path.is_file() && named.is_file() => Ok(named),
+        _ => std::path::absolute(path),
+    };
+    let files = flags
+        .results
+        .iter()
+        .map(find)
+        .collect::<Result<Vec<_>, _>>()?;
+    let folder = flags.out.unwrap_or_else(|| results_folder().join("report"));
+    render(&files, &std::path::absolute(folder)?, flags.docs)
 }
 
 fn render(files: &[impl AsRef<Path>], folder: &Path, docs: bool) -> Result<()> {
@@ -60,46 +98,45 @@ fn render(files: &[impl AsRef<Path>], folder: &Path, docs: bool) -> Result<()> {
         .arg("--out")
         .arg(folder);
     if docs {
-        command.args(["--page", "docs/benchmarks.md"]);
+        command.args(["--page", "docs/benchmarks.md", "--readme", "README.md"]);
     }
     shell::run(&mut command)
 }
 
-fn parse(args: &[String]) -> Result<Options> {
-    let mut options = Options::default();
-    let mut args = args.iter();
-    while let Some(arg) = args.next() {
-        let mut value = || {
-            args.next()
-                .cloned()
-                .with_context(|| format!("`{arg}` needs a value"))
-        };
-        match arg.as_str() {
-            "--quick" => options.quick = true,
-            "--filter" => options.filter = Some(value()?),
-            "--save" => options.save = Some(plain_name(value()?)?),
-            "--baseline" => options.baseline = Some(plain_name(value()?)?),
-            flag if flag.starts_with('-') => bail!("cannot use `{flag}` here\n{USAGE}"),
-            study if studies::NAMES.contains(&study) => options.studies.push(arg.clone()),
-            _ => bail!(
-                "no study is called `{arg}`; choose from {}",
+#[derive(Debug, PartialEq)]
+struct Study(&'static str);
+
+impl FromStr for Study {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let known = studies::NAMES.into_iter().find(|known| *known == name);
+        known.map(Self).with_context(|| {
+            format!(
+                "no study is called `{name}`; choose from {}",
                 studies::NAMES.join(", ")
-            ),
-        }
+            )
+        })
     }
-    Ok(options)
 }
 
-/// A name becomes a file and a folder, so it must not be a path or look like a partial run's.
-fn plain_name(name: String) -> Result<String> {
-    let plain = name
-        .chars()
-        .all(|c| c.is_alphanumeric() || c == '-' || c == '_');
-    ensure!(
-        plain && name.starts_with(char::is_alphanumeric),
-        "`{name}` is not a name of letters, digits, `-` and `_`"
-    );
-    Ok(name)
+/// The name of a saved run. It becomes a file and a folder, so it must not be a path.
+#[derive(Debug, PartialEq)]
+struct Name(String);
+
+impl FromStr for Name {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let plain = name
+            .chars()
+            .all(|c| c.is_alphanumeric() || c == '-' || c == '_');
+        ensure!(
+            plain && name.starts_with(char::is_alphanumeric),
+            "`{name}` is not a name of letters, digits, `-` and `_`"
+        );
+        Ok(Self(name.into()))
+    }
 }
 
 fn results_folder() -> PathBuf {
@@ -133,33 +170,35 @@ fn build_program(cargo: &mut std::process::Command, copy: &Path) -> Result<Vec<s
 mod tests {
     use super::*;
 
-    fn parsed(line: &str) -> Result<Options> {
-        parse(&line.split(' ').map(String::from).collect::<Vec<_>>())
+    fn parsed(line: &str) -> Result<Bench> {
+        parse(line.split(' ').map(OsString::from).collect())
     }
 
     #[test]
-    fn reads_every_flag() {
-        let expected = Options {
-            studies: vec!["peers".into(), "pq-cost".into()],
-            quick: true,
-            filter: Some("X-Wing".into()),
-            save: Some("new".into()),
-            baseline: Some("old".into()),
-        };
+    fn reads_the_released_flags() {
+        let flags =
+            parsed("peers --quick --filter X-Wing --save new pq-cost --baseline old").unwrap();
+        assert_eq!(flags.study, [Study("peers"), Study("pq-cost")]);
         assert_eq!(
-            parsed("peers --quick --filter X-Wing --save new pq-cost --baseline old").unwrap(),
-            expected
+            (flags.quick, flags.filter.as_deref()),
+            (true, Some("X-Wing"))
         );
+        assert_eq!(
+            (flags.save, flags.baseline),
+            (Some(Name("new".into())), Some(Name("old".into())))
+        );
+        assert_eq!(parsed("--base main --check").unwrap().base.unwrap(), "main");
     }
 
     #[test]
     fn mistakes_name_their_cause() {
         for (line, cause) in [
             ("peer", "choose from providers, dispatch, peers"),
-            ("--filter", "needs a value"),
+            ("--filter", "--filter"),
             ("--save ../x", "not a name"),
             ("--save --quick", "not a name"),
-            ("--quick --check", "usage"),
+            ("--quick --check", "takes only"),
+            ("--base main", "needs `--check`"),
         ] {
             let error = parsed(line).unwrap_err().to_string();
             assert!(error.contains(cause), "{line}: {error}");

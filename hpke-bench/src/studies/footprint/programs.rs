@@ -116,7 +116,7 @@ impl Program {
                 .args(args.split(' '))
                 .env("CARGO_TARGET_DIR", "target");
             if !quick {
-                cargo.env("RUSTC_WRAPPER", "");
+                cargo.env("RUSTC_WRAPPER", "").env("CCACHE_DISABLE", "1");
             }
             output(&mut cargo)
         };

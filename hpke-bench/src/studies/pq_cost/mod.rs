@@ -78,6 +78,8 @@ pub(super) fn comparisons() -> Vec<Comparison> {
         .into_iter()
         .map(|each| each.by(Measure::TimeAndCycles))
         .collect();
+    #[cfg(feature = "peer-libraries")]
+    all.extend(beside_x25519_elsewhere());
     all.push(Comparison::figures(
         STUDY,
         "On the wire",
@@ -91,6 +93,42 @@ pub(super) fn comparisons() -> Vec<Comparison> {
         |_| on_the_wire(|_, enc| enc + TAG),
     ));
     all
+}
+
+/// Our X-Wing against the peers' plain X25519, with AES-128-GCM, which all of them have.
+#[cfg(feature = "peer-libraries")]
+fn beside_x25519_elsewhere() -> [Comparison; 2] {
+    use super::lineup;
+    use super::rows::KIB;
+    use crate::task::{AES_128, Handover, Many};
+
+    let ours = lineup::ours();
+    let many = Many {
+        count: 64,
+        how: Handover::Batch,
+    };
+    let seals = [
+        (Op::Seal, ""),
+        (Op::SealPrepared, ", prepared"),
+        (Op::SealMany(many), ", batch of 64"),
+    ];
+    let opens = [(Op::Open, ""), (Op::OpenMany(many), ", batch of 64")];
+    [&seals[..], &opens].map(|ways| {
+        let (plain, _) = ways[0];
+        let task = |kem, op| Task::new(kem, AES_128, op, KIB);
+        let mut entries = vec![ours[0].entry(task(X_WING, plain)).named("X-Wing")];
+        if let Some(simd) = ours.get(1) {
+            let each = ways.iter().map(|(op, way)| {
+                simd.entry(task(X_WING, *op))
+                    .named(format!("X-Wing, simd{way}"))
+            });
+            entries.extend(each);
+        }
+        entries.extend(crate::peers::rivals(task(X25519, plain)));
+        Comparison::new(STUDY, "Beside X25519 elsewhere", plain, entries)
+            .bytes(KIB)
+            .by(Measure::Time { runs: 5 })
+    })
 }
 
 /// `pick` of the lengths of each scheme's public key and `enc`.

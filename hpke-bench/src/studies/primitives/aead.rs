@@ -36,6 +36,10 @@ pub(super) fn comparisons(providers: &[Contender]) -> Vec<Comparison> {
                     workload(direct, aead, length)
                 }));
             }
+            let simd = providers
+                .iter()
+                .filter(|provider| provider.name() == "simd");
+            entries.extend(simd.map(|simd| simd.entry(task)));
             all.push(Comparison::new(STUDY, "AEADs", aead.1, entries).bytes(length));
         }
     }

@@ -1,0 +1,80 @@
+//! The guard against a busy host.
+//!
+//! Whatever shares the core slows scalar code more than vector code, and so bends the ratios. One
+//! fixed scalar workload takes its turn in every round of every comparison. Where even its best
+//! sample is slow, the subjects' best samples were too.
+
+use std::hint::black_box;
+
+use anyhow::Result;
+use hpke_bench_report::{Role, Row};
+
+use crate::workload::{Workload, boxed};
+
+/// How far above the quiet level the reference may be.
+const TOLERANCE: f64 = 1.10;
+
+/// Independent chains of multiplications and rotations, which fill the core's integer units.
+pub(super) fn workload() -> Result<Workload> {
+    let call = boxed(|_, _| {
+        let mut chains: [u64; 6] = black_box([3, 5, 7, 11, 13, 17]);
+        for _ in 0..1000 {
+            for word in &mut chains {
+                let product = u128::from(*word) * 0x9E37_79B9_7F4A_7C15;
+                *word =
+                    (product as u64 ^ (product >> 64) as u64).wrapping_add(word.rotate_left(23));
+            }
+        }
+        black_box(chains);
+        Ok(())
+    });
+    Workload::expecting(call, Vec::new(), &[])
+}
+
+/// Flags the rows whose reference was slow beside the others'.
+///
+/// The quiet level is the fifth percentile, so that one moment of turbo does not condemn the rest.
+/// A host that is busy from start to end goes unseen.
+pub(super) fn flag_busy(rows: &mut [Row]) {
+    let own = rows.iter().filter(|row| row.role == Role::Subject);
+    let mut times: Vec<f64> = own.filter_map(|row| row.reference).collect();
+    times.sort_by(f64::total_cmp);
+    let Some(quiet) = times.get(times.len() / 20) else {
+        return;
+    };
+    for row in rows {
+        row.busy = row.reference.is_some_and(|time| time > quiet * TOLERANCE);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lab::Comparison;
+    use crate::lab::measure::row;
+
+    #[test]
+    fn only_rows_beside_a_slow_reference_are_busy() {
+        let comparison = Comparison::new("study", "table", "case", []);
+        let unit = hpke_bench_report::Unit::Nanoseconds;
+        let plain = row(&comparison, "", Role::Subject, unit, &[vec![1.0]]).unwrap();
+        // One moment of turbo, the quiet level, either side of the tolerance, and an untimed row.
+        let mut times = vec![Some(80.0)];
+        times.extend([Some(100.0); 30]);
+        times.extend([Some(109.0), Some(111.0), None]);
+        let mut rows: Vec<_> = times
+            .iter()
+            .map(|&reference| Row {
+                reference,
+                ..plain.clone()
+            })
+            .collect();
+        flag_busy(&mut rows);
+        let busy: Vec<_> = rows
+            .iter()
+            .filter(|row| row.busy)
+            .map(|row| row.reference)
+            .collect();
+        assert_eq!(busy, [Some(111.0)]);
+    }
+}
