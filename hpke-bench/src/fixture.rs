@@ -114,7 +114,7 @@ impl Fixture {
             Op::Receiver(_) | Op::Open | Op::OpenFromBytes(_) | Op::OpenRecord(_) => {
                 self.context.seal(AAD, &self.message)?
             }
-            Op::Read(Framing::Stream) => {
+            Op::Read(Framing::Stream | Framing::LentStream) => {
                 let mut writer = hpke_kit::stream::Writer::new(&mut self.context, Vec::new());
                 std::io::Write::write_all(&mut writer, &self.message)?;
                 writer.finish()?

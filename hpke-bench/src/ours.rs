@@ -280,8 +280,11 @@ fn opening_context<S: CipherSuite>(fixture: &Fixture) -> Result<Option<Call>> {
                 .map(|()| out.put(secret))?)
         }),
         // The same chunks are read every time, so each call starts a new receiver.
-        Op::Read(Framing::Stream) => call(move |chunks, out| {
+        Op::Read(framing @ (Framing::Stream | Framing::LentStream)) => call(move |chunks, out| {
             let mut reader = Reader::new(hpke.receiver_from_secret(&shared_secret)?, &*chunks);
+            if framing == Framing::LentStream {
+                reader = reader.zero_copy();
+            }
             while let length @ 1.. = reader.read(&mut buffer[..CHUNK])? {
                 out.put(&buffer[..length]);
             }

@@ -99,6 +99,8 @@ pub(crate) enum Halves {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Framing {
     Stream,
+    /// A stream that is read with `zero_copy`.
+    LentStream,
     /// Bare records of the stream's chunk length.
     Records,
     /// The same, each first copied out of an `io::Read`, as a stream's are.

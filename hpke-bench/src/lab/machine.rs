@@ -8,7 +8,7 @@ use hpke_bench_report::{Build, Machine};
 
 const MEASURED_CRATES: &str = "aes-gcm argon2 aws-lc-rs aws-lc-sys blake3 chacha20poly1305 \
     curve25519-dalek fiat-crypto hkdf hmac hpke hpke-kit hpke-ng hpke-rs k256 libcrux-ml-kem ml-dsa ml-kem \
-    p256 p384 p521 rayon ring rustls sha2 sha3 shake turboshake x25519-dalek x448";
+    p256 p384 p521 rayon ring rustls sha2 sha3 shake turboshake x25519-dalek";
 
 pub(super) fn machine() -> Machine {
     let (cpu, os) = if cfg!(target_os = "macos") {

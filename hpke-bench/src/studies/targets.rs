@@ -175,6 +175,13 @@ fn choices(ours: &Contender) -> Vec<Comparison> {
             );
             all.push(target("Stream", &case, entry(Framing::Stream), [bare], 1.0 / 0.9).bytes(MIB));
             if op(Framing::Stream) == Op::Read(Framing::Stream) {
+                let (lent, bare) = (
+                    entry(Framing::LentStream),
+                    entry(Framing::Records).named("bare records"),
+                );
+                all.push(
+                    target("Stream, with zero_copy", &case, lent, [bare], 1.0 / 0.9).bytes(MIB),
+                );
                 let copied = entry(Framing::CopiedRecords).named("records from an io::Read");
                 all.push(
                     target(
