@@ -4,6 +4,8 @@
 //! shown to speak the same protocol before it is timed.
 
 use std::cell::RefCell;
+use std::collections::btree_map::{BTreeMap, Entry};
+use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use hpke_bench_peers::Keys;
@@ -80,7 +82,7 @@ impl Fixture {
     /// The public keys of a batch's recipients.
     pub(crate) fn recipients(&self, count: usize) -> Result<Vec<Vec<u8>>> {
         let keys =
-            (0..count.min(MAX_PARTIES)).map(|index| Ok(bytes(&party(self.suite, index)?).public));
+            (0..count.min(MAX_PARTIES)).map(|index| Ok(bytes(&*party(self.suite, index)?).public));
         keys.collect()
     }
 
@@ -236,7 +238,7 @@ impl Fixture {
     pub(crate) fn decap(&self, enc: &[u8]) -> Result<Vec<u8>> {
         Ok(self
             .suite
-            .decap(&party(self.suite, 0)?, enc)?
+            .decap(&*party(self.suite, 0)?, enc)?
             .as_ref()
             .to_vec())
     }
@@ -259,9 +261,22 @@ fn mode(task: Task) -> Mode {
     }
 }
 
-/// Keys are fixed, since ML-KEM's cost varies a little with the key.
-fn party(suite: dynamic::Suite, index: usize) -> Result<dynamic::PrivateKey> {
-    Ok(suite.derive_key(&[&SEED[..], &index.to_be_bytes()].concat())?)
+/// Keys are fixed, since ML-KEM's cost varies a little with the key. Each is derived once.
+fn party(suite: dynamic::Suite, index: usize) -> Result<Rc<dynamic::PrivateKey>> {
+    thread_local! {
+        static KEYS: RefCell<BTreeMap<(u16, usize), Rc<dynamic::PrivateKey>>> = RefCell::default();
+    }
+    KEYS.with_borrow_mut(|keys| {
+        let key = match keys.entry((suite.kem_id(), index)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(
+                suite
+                    .derive_key(&[&SEED[..], &index.to_be_bytes()].concat())?
+                    .into(),
+            ),
+        };
+        Ok(key.clone())
+    })
 }
 
 fn bytes(key: &dynamic::PrivateKey) -> Keys {

@@ -120,3 +120,28 @@ fn a_wrong_choice_lists_the_right_ones() {
         );
     }
 }
+
+/// The studies wrap `DefaultProvider` themselves, so that one program can time it with and without `simd`.
+#[test]
+fn the_simd_subject_wraps_what_the_feature_wraps() {
+    let listed = |source: &'static str, start, end| -> BTreeSet<&str> {
+        let lists = source.split(start).skip(1);
+        let lists =
+            lists.filter_map(|rest: &str| rest.split_inclusive(";").next()?.split_once(end));
+        let names = lists.flat_map(|(list, _)| list.split(','));
+        names
+            .map(|name| name.trim().trim_start_matches("kem::"))
+            .collect()
+    };
+    let lineup = include_str!("../src/studies/lineup.rs");
+    let wrapped = listed(lineup, "Simd<DefaultProvider> =>", ")");
+    let plain = listed(lineup, "WithSimd: DefaultProvider =>", ")");
+    let table = include_str!("../../hpke-kit/src/default_provider.rs");
+    let mut by_feature = listed(table, "first_of!([", "] in Lanes");
+    by_feature.retain(|name| wrapped.contains(name) || plain.contains(name));
+    assert!(wrapped.contains("X25519"));
+    assert_eq!(
+        wrapped, by_feature,
+        "`WithSimd` in lineup.rs must follow `DefaultProvider`"
+    );
+}
