@@ -11,8 +11,9 @@ use hpke_bench_report::{Role, Row};
 
 use crate::workload::{Workload, boxed};
 
-/// How far above the quiet level the reference may be.
-const TOLERANCE: f64 = 1.10;
+/// How far above the quiet level the reference may be. A change of clock speed, which slows all
+/// subjects alike, alone moves it by a tenth.
+const TOLERANCE: f64 = 1.15;
 
 /// Independent chains of multiplications and rotations, which fill the core's integer units.
 pub(super) fn workload() -> Result<Workload> {
@@ -61,7 +62,7 @@ mod tests {
         // One moment of turbo, the quiet level, either side of the tolerance, and an untimed row.
         let mut times = vec![Some(80.0)];
         times.extend([Some(100.0); 30]);
-        times.extend([Some(109.0), Some(111.0), None]);
+        times.extend([Some(114.0), Some(116.0), None]);
         let mut rows: Vec<_> = times
             .iter()
             .map(|&reference| Row {
@@ -75,6 +76,6 @@ mod tests {
             .filter(|row| row.busy)
             .map(|row| row.reference)
             .collect();
-        assert_eq!(busy, [Some(111.0)]);
+        assert_eq!(busy, [Some(116.0)]);
     }
 }

@@ -92,6 +92,8 @@ impl Party {
                     Verb::Derive => hpke.derive(text)?,
                     _ => hpke.generate()?,
                 };
+                // It writes a scalar without its leading zeros.
+                put(&[0; 66][..(public.len() / 2).saturating_sub(private.len())]);
                 put(&private);
                 put(&public);
             }
