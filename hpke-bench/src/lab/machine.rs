@@ -75,7 +75,11 @@ pub(super) fn note_peers(results: &mut hpke_bench_report::Results, partly_masked
             Ok(loaded) => {
                 let package = rival.name.split(' ').next().unwrap_or_default();
                 // An older version in the lockfile is another crate's dependency.
-                let locked = results.build.crates.get(package).and_then(|all| all.last().cloned());
+                let locked = results
+                    .build
+                    .crates
+                    .get(package)
+                    .and_then(|all| all.last().cloned());
                 peer.version = loaded.version.clone().or(locked).unwrap_or_default();
             }
             Err(error) => peer.not_run = Some(format!("{error:#}")),

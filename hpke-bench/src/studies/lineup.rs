@@ -94,12 +94,12 @@ pub(super) fn default() -> Contender {
 pub(super) struct WithSimd;
 #[cfg(feature = "simd")]
 provide!(WithSimd: hpke_backend_simd::Simd<DefaultProvider> =>
-    kem::X25519, kem::X448, kem::P256
+    kem::X25519, kem::X448, kem::P256, kem::MlKem512, kem::MlKem768, kem::MlKem1024, HkdfSha256,
+    Aes128Gcm, Aes256Gcm, ChaCha20Poly1305
 );
 #[cfg(feature = "simd")]
 provide!(WithSimd: DefaultProvider =>
-    kem::P384, kem::P521, kem::Secp256k1, kem::MlKem512, kem::MlKem768, kem::MlKem1024, HkdfSha256,
-    HkdfSha384, HkdfSha512, Aes128Gcm, Aes256Gcm, ChaCha20Poly1305
+    kem::P384, kem::P521, kem::Secp256k1, HkdfSha384, HkdfSha512
 );
 
 #[cfg(feature = "simd")]
