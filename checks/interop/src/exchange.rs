@@ -33,6 +33,10 @@ pub(crate) fn control(peer: &Peer, case: &Case) -> Result<()> {
 /// The peer derives our public key from one `ikm`, and we can import its private key.
 pub(crate) fn derivation(peer: &Peer, case: &Case, ikm_len: usize) -> Result<()> {
     let (suite, ikm) = (case::suite(case)?, pattern(1, ikm_len));
+    // CIRCL follows the X-Wing draft, which hashes the seed without draft-ietf-hpke-pq's label.
+    if peer.name == foreign::CIRCL.name && case.ids.kem == 0x647a {
+        return Ok(());
+    }
     if let Some(theirs) = case::derived_by(peer, case, &ikm)? {
         ensure!(
             theirs.public == case::derive(suite, &ikm)?.public,

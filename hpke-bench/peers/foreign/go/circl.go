@@ -34,7 +34,7 @@ func (c *circl) makeKey(ikm []byte, keep bool) (private, public []byte, err erro
 	case c.kem.SeedSize():
 		pk, sk = c.kem.DeriveKeyPair(ikm)
 	default:
-		// It panics on a seed of any other length.
+		// Its DHKEMs panic on a seed of any other length.
 		err = errNotOffered
 	}
 	if err != nil || !keep {
