@@ -26,6 +26,7 @@ use zeroize::Zeroizing;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const MAGIC: &[u8] = b"hpke-kit file 1\n";
+const PEM_LABEL: &[u8] = b"PRIVATE KEY-----";
 const CUT_SHORT: &str = "the file is cut short";
 const HKDF_SHA256: u16 = 0x0001;
 const AES_256_GCM: u16 = 0x0002;
@@ -138,7 +139,9 @@ fn open_inputs(key: &Path, from: &Path, to: &Path) -> Result<(Zeroizing<Vec<u8>>
             PrivateKey::from_der,
             PrivateKey::from_jwk,
         ];
-        if formats.iter().any(|read| read(&contents).is_ok()) {
+        // The label also marks keys that this program cannot load: encrypted ones, RSA, OpenSSH.
+        let labelled = contents.windows(PEM_LABEL.len()).any(|at| at == PEM_LABEL);
+        if labelled || formats.iter().any(|read| read(&contents).is_ok()) {
             return refuse("refusing to write over a private key");
         }
     }
@@ -247,6 +250,11 @@ mod tests {
         }
         assert_says(encrypt(public, plain, public), "over the key");
         assert_says(encrypt(public, plain, private), "over a private key");
+        for name in ["encrypted.pem", "rsa.pkcs1.pem"] {
+            let other = folder.join(name);
+            fs::copy(Path::new(KEYS).join("refused").join(name), &other)?;
+            assert_says(encrypt(public, plain, &other), "over a private key");
+        }
         encrypt(public, plain, plain)?;
         decrypt(private, plain, plain)?;
         #[cfg(unix)]

@@ -42,6 +42,8 @@ macro_rules! calls {
         $report.call("open", || hpke.open(&key, &enc, b"", &sealed));
         $report.call("seal_batch", || hpke.seal_batch([(public, b"", b""); BATCH]).swap_remove(0));
         $report.call("open_batch", || hpke.open_batch(&key, [(&enc, b"", &sealed); BATCH]).swap_remove(0));
+        $report.call("sender_batch", || hpke.sender_batch([&*prepared; BATCH]).swap_remove(0));
+        $report.call("receiver_batch", || hpke.receiver_batch(&key, [&enc; BATCH]).swap_remove(0));
     };
 }
 

@@ -7,7 +7,7 @@ use crate::Error;
 
 /// A sending context: a typed or a dynamic `Sender`, or a `&mut` or a `Box` of one.
 ///
-/// Implement it to put a stream over other keys, such as those of a chunked OHTTP response.
+/// For a stream under a bare AEAD key, such as a chunked OHTTP response, use a suite's `aead_sender`.
 pub trait Seal {
     /// Seals the next message under a nonce of its own. `out` is exactly as long as `plaintext`
     /// and a 16-byte tag. A failure must not advance the sequence.
