@@ -56,11 +56,8 @@ impl Domain {
     ) -> Result<(), Error> {
         // HKDF's own limit is lower than 16 bits, so it refuses any length that saturates here.
         let len = u16::try_from(out.len()).unwrap_or(u16::MAX).to_be_bytes();
-        hkdf_expand(
-            prk,
-            self.labeled_info(&len, label, info.iter().copied()),
-            out,
-        )
+        let prefix = self.info_prefix(&len, label);
+        hkdf_expand(prk, prefix.iter().chain(info).copied(), out)
     }
 
     /// `LabeledDerive(ikm, label, context, out.len())`.
@@ -91,14 +88,10 @@ impl Domain {
         [self.as_bytes(), label].into_iter().chain(ikm)
     }
 
+    /// What `LabeledExpand` puts before `info`.
     #[inline]
-    fn labeled_info<'a>(
-        &'a self,
-        len: &'a [u8; 2],
-        label: &'a [u8],
-        info: impl Iterator<Item = &'a [u8]> + Clone,
-    ) -> impl Iterator<Item = &'a [u8]> + Clone {
-        [len, self.as_bytes(), label].into_iter().chain(info)
+    fn info_prefix<'a>(&'a self, len: &'a [u8; 2], label: &'a [u8]) -> [&'a [u8]; 3] {
+        [len, self.as_bytes(), label]
     }
 
     /// What `LabeledDerive` hashes, given the lengths of the label and of the output.
@@ -181,7 +174,8 @@ impl<const N: usize> Derivation<N> {
         let first_block = |index: usize| {
             let (label, _, len) = &wanted[index / items];
             let [first, second] = info(index % items);
-            domain.labeled_info(len, label, [first, second, &[1]].into_iter())
+            let [len, domain, label] = domain.info_prefix(len, label);
+            [len, domain, label, first, second, &[1]].into_iter()
         };
         H::mac_batch(&prks, first_block, &mut blocks)?;
 
