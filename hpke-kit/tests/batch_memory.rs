@@ -50,7 +50,7 @@ fn assert_flat<T, E>(name: &str, batch: impl Fn(usize) -> Vec<Result<T, E>>) {
     const SMALL: usize = 512;
     const LARGE: usize = 16 * SMALL;
     let [small, large] = [SMALL, LARGE].map(|count| working_memory(count, &batch));
-    // Even one pointer per item would exceed this. The slack is for how threads overlap.
+    // Even one pointer per item would exceed this.
     let slack = (LARGE - SMALL) * size_of::<usize>() / 2;
     assert!(
         small > 0 && large < small + slack,
@@ -60,13 +60,29 @@ fn assert_flat<T, E>(name: &str, batch: impl Fn(usize) -> Vec<Result<T, E>>) {
 
 #[test]
 fn working_memory_does_not_grow_with_the_batch() {
-    // It does grow with the number of threads.
     #[cfg(feature = "rayon")]
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(2)
-        .build_global()
-        .unwrap();
+    on_one_thread_of_two(each_batch_is_flat);
+    #[cfg(not(feature = "rayon"))]
+    each_batch_is_flat();
+}
 
+/// Each working thread holds a chunk's memory, so with two the peak would depend on how they overlap.
+#[cfg(feature = "rayon")]
+fn on_one_thread_of_two(body: fn()) {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2);
+    let pool = pool.build().unwrap();
+    let (tell, is_taken) = std::sync::mpsc::channel();
+    pool.spawn(move || {
+        tell.send(()).unwrap();
+        loop {
+            std::thread::park();
+        }
+    });
+    is_taken.recv().unwrap();
+    pool.install(body);
+}
+
+fn each_batch_is_flat() {
     // Each item owns its bytes, so a batch that gathered its input first would show.
     let plaintext = |_| vec![0u8; 64];
 
