@@ -92,8 +92,8 @@ impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
         seed: &[u8; 64],
         public: &mut K::PublicKey,
     ) -> Result<(Self::DecapsulationKey, Key<K>), Error> {
-        let mut expanded = Secret::zeroed();
-        let len = generate::<K>(seed, public, &mut expanded)?;
+        let mut expanded = Secret::<[u8; LONGEST_EXPANDED_KEY]>::zeroed();
+        let len = generate::<K>(seed, public, expanded.array_mut())?;
         let private = DecapsulationKey::new(K::ALGORITHM, &expanded[..len])
             .map_err(|_| refused("importing an ML-KEM key"))?;
         Ok((
@@ -170,7 +170,7 @@ impl<K: KnownMlKem> MlKem<K> for ModuleLattice {
 fn generate<K: KnownMlKem>(
     seed: &[u8; 64],
     public: &mut K::PublicKey,
-    expanded: &mut Secret<[u8; LONGEST_EXPANDED_KEY]>,
+    expanded: &mut [u8; LONGEST_EXPANDED_KEY],
 ) -> Result<usize, Error> {
     // SAFETY: we own the new context, and the engine must be null.
     let mut context = unsafe {
@@ -205,17 +205,18 @@ fn generate<K: KnownMlKem>(
     let mut len = expanded.len();
     // SAFETY: the key is live, and `expanded` is writable for `len` bytes.
     let status = unsafe {
-        sys::EVP_PKEY_get_raw_private_key(pair.get(), expanded.array_mut().as_mut_ptr(), &mut len)
+        sys::EVP_PKEY_get_raw_private_key(pair.get(), expanded.as_mut_ptr(), &mut len)
     };
     check(status, "EVP_PKEY_get_raw_private_key")?;
     Ok(len)
 }
 
-/// FIPS 203's decapsulation key for an ML-KEM-1024 seed.
-pub fn expand_ml_kem_1024(seed: &[u8; 64]) -> Result<Secret<[u8; LONGEST_EXPANDED_KEY]>, Error> {
-    let mut expanded = Secret::zeroed();
-    generate::<MlKem1024>(seed, &mut [0; _], &mut expanded)?;
-    Ok(expanded)
+/// Writes FIPS 203's decapsulation key for an ML-KEM-1024 seed.
+pub fn expand_ml_kem_1024(
+    seed: &[u8; 64],
+    expanded: &mut [u8; LONGEST_EXPANDED_KEY],
+) -> Result<(), Error> {
+    generate::<MlKem1024>(seed, &mut [0; _], expanded).map(drop)
 }
 
 impl KnownMlKem for MlKem512 {

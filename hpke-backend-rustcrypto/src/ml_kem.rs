@@ -88,15 +88,18 @@ impl<K: KnownMlKem> KeyGeneration<K> for Own {
 
 /// Another library's ML-KEM-1024 key generation. With `alloc`, `ml-kem`'s takes about 80 KiB of stack.
 pub trait Expander: 'static {
-    /// FIPS 203's decapsulation key for `seed`.
-    fn expand(seed: &[u8; 64]) -> Result<Secret<[u8; 3168]>, Error>;
+    /// Writes FIPS 203's decapsulation key for `seed`.
+    fn expand(seed: &[u8; 64], expanded: &mut [u8; 3168]) -> Result<(), Error>;
 }
 
 pub struct Imported<E>(PhantomData<E>);
 
 impl<E: Expander> KeyGeneration<MlKem1024> for Imported<E> {
+    #[inline(never)]
     fn generate(seed: &[u8; 64]) -> Result<PrivateKey<MlKem1024>, Error> {
-        import(E::expand(seed)?.array())
+        let mut expanded = Secret::zeroed();
+        E::expand(seed, expanded.array_mut())?;
+        import(expanded.array())
     }
 }
 

@@ -157,8 +157,8 @@ pub struct ExpandedByAwsLc;
 
 #[cfg(all(feature = "aws-lc", feature = "rustcrypto", feature = "pq"))]
 impl hpke_backend_rustcrypto::Expander for ExpandedByAwsLc {
-    fn expand(seed: &[u8; 64]) -> Result<Secret<[u8; 3168]>, Error> {
-        hpke_backend_awslc::expand_ml_kem_1024(seed)
+    fn expand(seed: &[u8; 64], expanded: &mut [u8; 3168]) -> Result<(), Error> {
+        hpke_backend_awslc::expand_ml_kem_1024(seed, expanded)
     }
 }
 
