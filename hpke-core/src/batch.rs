@@ -11,11 +11,12 @@ use crate::results::{self, Results};
 /// The most items that a batch hook sees at once. It bounds the working memory.
 const CHUNK: usize = 64;
 
-/// Seals each item to its recipient.
-pub fn seal<'k, K: Sync + 'k, E: Clone + Send, X: AsRef<[u8]>>(
+/// Seals each item to its recipient. `copy_enc` makes the caller's type of an `enc`.
+pub fn seal<'k, K: Sync + 'k, B, X: AsRef<[u8]>, E: Send>(
     setup: &Setup<'_, impl Symmetric + Sync>,
     items: impl IntoIterator<Item = (&'k K, impl AsRef<[u8]>, impl AsRef<[u8]>)>,
-    encap: impl Fn(&[&K]) -> Results<(E, X)> + Sync,
+    encap: impl Fn(&[&K]) -> Results<(B, X)> + Sync,
+    copy_enc: impl Fn(&B) -> E + Sync,
 ) -> Results<(E, Vec<u8>)> {
     in_windows(items, |window| {
         let window: Vec<_> = window
@@ -29,7 +30,7 @@ pub fn seal<'k, K: Sync + 'k, E: Clone + Send, X: AsRef<[u8]>>(
                 chunk,
                 &encap(&recipients),
                 |(_, secret)| secret.as_ref(),
-                |(_, aad, pt), (enc, _), keys| Ok((enc.clone(), keys.seal(aad, pt)?)),
+                |(_, aad, pt), (enc, _), keys| keys.seal(aad, pt).map(|ct| (copy_enc(enc), ct)),
             )
         })
     })
@@ -60,10 +61,11 @@ pub fn open<X: AsRef<[u8]>>(
 }
 
 /// Sets up a sender to each recipient. `wrap` makes the caller's type of its context.
-pub fn senders<'k, S: Symmetric + Sync, K: Sync + 'k, E: Clone + Send, X: AsRef<[u8]>, O: Send>(
+pub fn senders<'k, S: Symmetric + Sync, K: Sync + 'k, B, X: AsRef<[u8]>, E: Send, O: Send>(
     setup: &Setup<'_, S>,
     recipients: impl IntoIterator<Item = &'k K>,
-    encap: impl Fn(&[&K]) -> Results<(E, X)> + Sync,
+    encap: impl Fn(&[&K]) -> Results<(B, X)> + Sync,
+    copy_enc: impl Fn(&B) -> E + Sync,
     wrap: impl Fn(Context<S>) -> O + Sync,
 ) -> Results<(E, O)> {
     over_keys(recipients, |chunk| {
@@ -72,7 +74,7 @@ pub fn senders<'k, S: Symmetric + Sync, K: Sync + 'k, E: Clone + Send, X: AsRef<
             chunk,
             &encap(chunk),
             |(_, secret)| secret.as_ref(),
-            |_, (enc, _), keys| Ok((enc.clone(), wrap(keys.context()?))),
+            |_, (enc, _), keys| keys.context().map(|context| (copy_enc(enc), wrap(context))),
         )
     })
 }

@@ -135,12 +135,13 @@ pub fn auth_decap_from_dh<K: KemFor<P>, P>(
     K::Kem::auth_decap_from_dh(&recipient.0, enc, &sender.0, dh_enc, dh_sender)
 }
 
-/// `Encap` to each recipient.
+/// `Encap` to each recipient. Each `enc` stays bare, since wrapping it would copy it once more.
 #[cfg(feature = "alloc")]
-pub fn encap_batch<K: KemFor<P>, P>(recipients: &[&PublicKey<K, P>]) -> Results<Encapsulated<K>> {
+pub fn encap_batch<K: KemFor<P>, P>(
+    recipients: &[&PublicKey<K, P>],
+) -> Results<super::Encapsulation<K>> {
     let keys: Vec<_> = recipients.iter().map(|recipient| &recipient.0).collect();
-    let encapsulations = results::one_each(keys.len(), K::Kem::encap_batch(&keys));
-    results::map(&encapsulations, |(enc, secret)| (Enc(*enc), secret.clone()))
+    results::one_each(keys.len(), K::Kem::encap_batch(&keys))
 }
 
 /// `Decap` of each `enc`.

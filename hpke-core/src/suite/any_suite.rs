@@ -201,7 +201,7 @@ pub trait AnySuite: Sealed + Sized + Send + Sync + 'static {
         require_generator::<Self>();
         batch::over_keys(recipients, |chunk| {
             results::map(&ops::encap_batch(chunk), |(enc, secret)| {
-                (enc.clone(), SenderSecret((**secret).into(), PhantomData))
+                (Enc(*enc), SenderSecret((**secret).into(), PhantomData))
             })
         })
     }

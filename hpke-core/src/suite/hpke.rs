@@ -381,7 +381,7 @@ impl<'a, S: AnySuite> Hpke<'a, S> {
         S::Aead: SealingAead,
     {
         require_generator::<S>();
-        batch::seal(&self.0, items, ops::encap_batch)
+        batch::seal(&self.0, items, ops::encap_batch, |enc| Enc(*enc))
     }
 
     /// [`open`](Self::open) for each `(enc, aad, ciphertext)`: one result per item, in order.
@@ -423,7 +423,13 @@ impl<'a, S: AnySuite> Hpke<'a, S> {
         recipients: impl IntoIterator<Item = &'k PublicKeyOf<S>>,
     ) -> Vec<NewSender<S>> {
         require_generator::<S>();
-        batch::senders(&self.0, recipients, ops::encap_batch, Sender)
+        batch::senders(
+            &self.0,
+            recipients,
+            ops::encap_batch,
+            |enc| Enc(*enc),
+            Sender,
+        )
     }
 
     /// [`receiver`](Self::receiver) for each `enc`: one result per item, in order.

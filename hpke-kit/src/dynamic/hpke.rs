@@ -184,9 +184,12 @@ impl Hpke {
         &self,
         items: impl IntoIterator<Item = (&'k PublicKey, impl AsRef<[u8]>, impl AsRef<[u8]>)>,
     ) -> Vec<Result<(Enc, Vec<u8>), Error>> {
-        batch::seal(&self.0, items, |recipients| {
-            self.kem().encap_batch(recipients)
-        })
+        batch::seal(
+            &self.0,
+            items,
+            |chunk| self.kem().encap_batch(chunk),
+            Enc::clone,
+        )
     }
 
     /// As the typed [`open_batch`](hpke_core::Hpke::open_batch).
@@ -211,6 +214,7 @@ impl Hpke {
             &self.0,
             recipients,
             |chunk| self.kem().encap_batch(chunk),
+            Enc::clone,
             Sender,
         )
     }
