@@ -29,11 +29,12 @@ impl<E: CurveArithmetic> BaseTable<E> {
 
     /// The base point times a scalar. `select` reads a whole row, whatever the digit.
     pub(crate) fn mul<N: ArraySize>(&self, digits: &Radix16Decomposition<N>) -> ProjectivePoint<E> {
-        let sum_from = |first| -> ProjectivePoint<E> {
-            let places = (first..N::USIZE).step_by(2);
-            places.map(|at| self.0[at / 2].select(digits[at])).sum()
-        };
-        sum_from(0) + times_16(sum_from(1))
+        // The digits in even places, and those in odd ones, which count sixteen times as much.
+        let mut sums = [ProjectivePoint::<E>::identity(); 2];
+        for at in 0..N::USIZE {
+            sums[at % 2] += &self.0[at / 2].select(digits[at]);
+        }
+        sums[0] + times_16(sums[1])
     }
 }
 
