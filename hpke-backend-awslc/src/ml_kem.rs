@@ -204,9 +204,8 @@ fn generate<K: KnownMlKem>(
 
     let mut len = expanded.len();
     // SAFETY: the key is live, and `expanded` is writable for `len` bytes.
-    let status = unsafe {
-        sys::EVP_PKEY_get_raw_private_key(pair.get(), expanded.as_mut_ptr(), &mut len)
-    };
+    let status =
+        unsafe { sys::EVP_PKEY_get_raw_private_key(pair.get(), expanded.as_mut_ptr(), &mut len) };
     check(status, "EVP_PKEY_get_raw_private_key")?;
     Ok(len)
 }

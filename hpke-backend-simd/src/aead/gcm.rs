@@ -148,10 +148,10 @@ fn pass<V: Blocks, const PASS: usize, const OPENS: bool>(
     aes.begin(&mut blocks);
     // Two loops, since the optimizer would not unroll one.
     for round in 0..4 {
-        round_and_hash(aes, round, &mut blocks, hash, ciphertext);
+        round_and_hash::<V, PASS, OPENS>(aes, round, &mut blocks, hash, ciphertext);
     }
     for round in 4..Aes::MIDDLE_ROUNDS {
-        round_and_hash(aes, round, &mut blocks, hash, ciphertext);
+        round_and_hash::<V, PASS, OPENS>(aes, round, &mut blocks, hash, ciphertext);
     }
     aes.end(&mut blocks);
     text.xor_all(blocks);
@@ -159,7 +159,7 @@ fn pass<V: Blocks, const PASS: usize, const OPENS: bool>(
 
 /// The steps of the hash are spread evenly over the first eight rounds.
 #[inline(always)]
-fn round_and_hash<V: Blocks, const PASS: usize>(
+fn round_and_hash<V: Blocks, const PASS: usize, const OPENS: bool>(
     aes: Aes<'_>,
     round: usize,
     blocks: &mut [V; PASS],
@@ -167,6 +167,12 @@ fn round_and_hash<V: Blocks, const PASS: usize>(
     ciphertext: &[u8],
 ) {
     aes.middle(round, blocks);
+    if OPENS && V::LEN == 64 {
+        // Left alone, the compiler takes one block through all its rounds, which suits only sealing.
+        for block in &mut *blocks {
+            *block = block.pinned();
+        }
+    }
     let (step, done) = (round * PASS / 8, (round + 1) * PASS / 8);
     if step < done && step < PASS {
         hash.add_backwards(ciphertext, step);
