@@ -23,6 +23,7 @@ mod provider;
 mod radix52;
 mod safegcd;
 mod sha256;
+mod table_file;
 mod x25519;
 mod x448;
 
@@ -32,8 +33,8 @@ pub use ml_kem::probes as ml_kem_probes;
 pub use path::{Auto, Avx2, Neon, Path, Selection};
 pub use provider::Simd;
 
-/// Lets tests and studies run the paths below the CPU's best. Not part of the API.
+/// Lets tests and studies run the paths below the CPU's best, and see which ran. Not part of the API.
 #[doc(hidden)]
 pub mod switches {
-    pub use crate::arch::{Feature, set_enabled};
+    pub use crate::arch::{Feature, a_self_check_failed, absent_paths, set_enabled};
 }

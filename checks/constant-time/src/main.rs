@@ -4,6 +4,7 @@ mod lanes;
 mod memcheck;
 mod portable;
 mod protocol;
+mod rigged;
 mod timing;
 
 use std::process::ExitCode;

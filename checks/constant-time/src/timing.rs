@@ -8,7 +8,8 @@ use std::time::Instant;
 use hpke_backend_simd::{Auto, Avx2, Path, Selection, Simd};
 use hpke_core::Secret;
 
-use crate::lanes::{Hollow, Scalar, open_batch, open_one, seal_batch};
+use crate::lanes::{Scalar, open_batch, open_one, seal_batch};
+use crate::rigged::Rigged;
 
 const SAMPLES: usize = 20_000;
 /// Chance does not reach this, and a leak passes it given enough samples.
@@ -23,12 +24,12 @@ pub(crate) fn run() -> bool {
         println!("FAILED: this CPU has no vector path to time");
         return false;
     };
-    if Simd::<Hollow>::batch_path() == Path::Avx2 {
+    if Simd::<Rigged>::batch_path() == Path::Avx2 {
         println!("SKIPPED: this CPU has no AVX-512 IFMA");
     } else {
         operations.extend(batches::<Avx2>());
     }
-    match Simd::<Hollow>::single_path() {
+    match Simd::<Rigged>::single_path() {
         Path::Wrapped => println!("SKIPPED: this CPU does not use the spread ladder"),
         path => operations.push((format!("{path}, one message"), open_one)),
     }
@@ -53,7 +54,7 @@ pub(crate) fn run() -> bool {
 }
 
 fn batches<S: Selection>() -> Vec<(String, Operation)> {
-    match Simd::<Hollow, S>::batch_path() {
+    match Simd::<Rigged, S>::batch_path() {
         Path::Wrapped => Vec::new(),
         path => vec![
             (format!("{path}, opening"), open_batch::<S>),

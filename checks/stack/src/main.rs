@@ -7,15 +7,17 @@ mod probe;
 use std::hint::black_box;
 use std::process::ExitCode;
 
-use hpke_kit::aead::Aes256Gcm;
-use hpke_kit::kdf::HkdfSha256;
+use hpke_backend_simd::{Auto, Avx2, Selection, Simd, switches};
+use hpke_kit::aead::{Aes256Gcm, ChaCha20Poly1305};
+use hpke_kit::kdf::{HkdfSha256, HkdfSha512, Shake256};
 use hpke_kit::kem::*;
-use hpke_kit::{AwsLc, CipherSuite, DefaultProvider, Error, RustCrypto, Suite, dynamic};
+use hpke_kit::{AwsLc, CipherSuite, DefaultProvider, Error, Provider, RustCrypto, Suite, dynamic};
 
 const LIMIT: usize = 64 << 10;
 /// The one exception: `ml-kem`'s key generation for ML-KEM-1024 is past the limit by itself.
 const LIMIT_OF_RUSTCRYPTO_1024: usize = 96 << 10;
-const BATCH: usize = 9;
+/// Long enough for every kernel, with one item to spare.
+const BATCH: usize = 33;
 
 /// Runs [`typed`] and then [`erased`] for each of a provider's KEMs.
 macro_rules! check {
@@ -47,10 +49,38 @@ macro_rules! calls {
     };
 }
 
+/// [`Simd`] over the default provider, which alone serves X448's hash.
+struct OnLanes<S>(S);
+
+impl<S> Provider<HkdfSha512> for OnLanes<S> {
+    type Impl = <DefaultProvider as Provider<HkdfSha512>>::Impl;
+}
+
+macro_rules! from_simd {
+    ($($algorithm:ty),+) => {$(
+        impl<S: Selection> Provider<$algorithm> for OnLanes<S> {
+            type Impl = <Simd<DefaultProvider, S> as Provider<$algorithm>>::Impl;
+        }
+    )+};
+}
+
+from_simd!(
+    X25519,
+    X448,
+    P256,
+    MlKem768,
+    MlKem1024,
+    HkdfSha256,
+    Shake256,
+    Aes256Gcm,
+    ChaCha20Poly1305
+);
+
 fn main() -> ExitCode {
     let planted = probe::depth(&mut || _ = black_box(&mut [1u8; LIMIT + 1024]));
     assert!(planted > LIMIT, "the probe missed a large frame");
 
+    switches::absent_paths().for_each(|path| println!("SKIPPED the kernels that need {path}"));
     let mut report = Report {
         calls: Vec::new(),
         limit: LIMIT,
@@ -63,6 +93,9 @@ fn main() -> ExitCode {
         erased(&mut report, suite.expect("the KEM is enabled"));
     }
     check!(report, DefaultProvider: XWing, MlKem1024P384);
+    key_files(&mut report);
+    on_lanes::<Auto>(&mut report);
+    on_lanes::<Avx2>(&mut report);
     #[cfg(feature = "all")]
     all_the_rest(&mut report);
 
@@ -71,6 +104,20 @@ fn main() -> ExitCode {
 
     println!("{} calls are past their limit", report.too_deep);
     ExitCode::from(u8::from(report.too_deep > 0))
+}
+
+/// Every kernel, through runtime suites, which need no less stack than typed ones.
+fn on_lanes<S: Selection>(report: &mut Report) {
+    for suite in [
+        dynamic::Suite::of::<Suite<X25519, HkdfSha256, Aes256Gcm, OnLanes<S>>>(),
+        dynamic::Suite::of::<Suite<X448, Shake256, ChaCha20Poly1305, OnLanes<S>>>(),
+        dynamic::Suite::of::<Suite<P256, HkdfSha256, Aes256Gcm, OnLanes<S>>>(),
+        dynamic::Suite::of::<Suite<XWing, HkdfSha256, Aes256Gcm, OnLanes<S>>>(),
+        dynamic::Suite::of::<Suite<MlKem768P256, Shake256, ChaCha20Poly1305, OnLanes<S>>>(),
+        dynamic::Suite::of::<Suite<MlKem1024, Shake256, ChaCha20Poly1305, OnLanes<S>>>(),
+    ] {
+        erased(report, suite);
+    }
 }
 
 #[cfg(feature = "all")]
@@ -99,12 +146,33 @@ fn all_the_rest(mut report: &mut Report) {
     send_only::<X25519>(report);
     send_only::<P256>(report);
     send_only::<P384>(report);
+}
 
-    let file = include_bytes!("../../../hpke-kit/tests/fixtures/key_files/mlkem1024.both.pem");
-    let key = report.call("from_pem", || dynamic::PrivateKey::from_pem(file));
-    report.call("to_pem", || key.to_pem());
-    let suite = dynamic::Suite::from_ids(key.kem_id(), 1, 2);
-    report.finish("files", suite.expect("the key was read"));
+/// The files whose keys take the most stack. One with both forms of ML-KEM's has its seed expanded twice.
+fn key_files(report: &mut Report) {
+    let folder = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../hpke-kit/tests/fixtures/key_files"
+    );
+    for name in [
+        "mlkem768.both.pem",
+        "mlkem1024.both.pem",
+        "xwing.pem",
+        "xwing.jwk",
+        "mlkem1024p384.jwk",
+    ] {
+        let file = std::fs::read(format!("{folder}/{name}")).expect("the fixture is there");
+        let key = if name.ends_with("pem") {
+            let key = report.call("from_pem", || dynamic::PrivateKey::from_pem(&file));
+            report.call("to_pem", || key.to_pem());
+            key
+        } else {
+            report.call("from_jwk", || dynamic::PrivateKey::from_jwk(&file))
+        };
+        report.call("to_jwk", || key.to_jwk());
+        let suite = dynamic::Suite::from_ids(key.kem_id(), 1, 2);
+        report.finish("files", suite.expect("the key was read"));
+    }
 }
 
 #[inline(never)]

@@ -344,8 +344,13 @@ fn a_failed_open_zeroes_its_output() {
             let (mut buffer, mut appended) = (vec![7; len], Vec::with_capacity(len));
             let open = |text: &mut Text<'_>| key.open(&NONCE, b"", text, &[0; 16]);
             assert_eq!(Text::append(&buffer, &mut appended, open), Err(Error::Open));
+            let mut apart = vec![9; len];
+            assert_eq!(
+                open(&mut Text::apart(&buffer, &mut apart).unwrap()),
+                Err(Error::Open)
+            );
             assert_eq!(open(&mut Text::in_place(&mut buffer)), Err(Error::Open));
-            assert_eq!([buffer, appended], [vec![0; len], vec![0; len]]);
+            assert_eq!([buffer, appended, apart].concat(), vec![0; 3 * len]);
         }
     }
 }

@@ -41,6 +41,21 @@ pub fn set_enabled(feature: Feature, enabled: bool) {
     SWITCHED_OFF[feature as usize].store(!enabled, Ordering::Relaxed);
 }
 
+/// The names of the x86 instruction sets whose paths cannot run here, for tests to report.
+pub fn absent_paths() -> impl Iterator<Item = &'static str> {
+    fn unless<C: Cpu>() -> Option<&'static str> {
+        C::in_hardware().is_none().then_some(C::NAME)
+    }
+    let narrow = [unless::<Avx2>(), unless::<Vaes256>()];
+    let wide = [
+        unless::<Avx512>(),
+        unless::<Ifma>(),
+        unless::<Vbmi>(),
+        unless::<Vaes512>(),
+    ];
+    narrow.into_iter().chain(wide).flatten()
+}
+
 /// A token: a value that exists only if the CPU has certain instructions.
 pub(crate) trait Cpu: Copy {
     const NAME: &str;
@@ -160,7 +175,7 @@ x86_token!(
 #[inline(always)]
 fn align_frame() {
     #[repr(align(64))]
-    struct CacheLine(u8);
+    struct CacheLine(#[expect(dead_code, reason = "it gives the type a size")] u8);
     core::hint::black_box(&core::mem::MaybeUninit::<CacheLine>::uninit());
 }
 

@@ -12,7 +12,21 @@
 
 #![allow(unsafe_code)]
 #![allow(private_bounds, reason = "vector types are unnameable on purpose")]
-#![allow(dead_code, reason = "each architecture uses its own share")]
+#![cfg_attr(
+    not(feature = "pq"),
+    allow(dead_code, reason = "only ML-KEM uses the 16-bit lanes")
+)]
+
+/// Gives tokens that this architecture cannot make their `$run`, so that the choice of a path compiles.
+macro_rules! absent {
+    ($run:ident: $($token:ident),+) => {$(
+        impl crate::arch::$token {
+            pub(crate) fn $run<K>(self, _: K) {
+                unreachable!("no such token exists on this architecture");
+            }
+        }
+    )+};
+}
 
 mod cpu;
 mod i16;
@@ -24,11 +38,12 @@ pub(crate) mod testing;
 mod u32;
 mod u64;
 
-#[allow(unused_imports, reason = "each architecture uses its own share")]
+#[allow(unused_imports, reason = "only ML-KEM uses `Vbmi`")]
 pub(crate) use cpu::{Avx2, Avx512, Cpu, Ifma, Neon, Sha, Vaes256, Vaes512, Vbmi};
-pub use cpu::{Feature, set_enabled};
+pub use cpu::{Feature, absent_paths, set_enabled};
 pub(crate) use runner::Kernel;
-pub(crate) use self_check::SelfCheck;
+pub use self_check::a_self_check_failed;
+pub(crate) use self_check::{SelfCheck, cycle};
 
 #[allow(unused_imports, reason = "only ML-KEM uses it")]
 pub(crate) use self::i16::Lanes16;

@@ -1,6 +1,13 @@
 //! The known-answer check that a kernel passes before its first use.
 
-use core::sync::atomic::{AtomicU8, Ordering};
+use core::sync::atomic::{AtomicBool, AtomicU8, Ordering};
+
+static ONE_FAILED: AtomicBool = AtomicBool::new(false);
+
+/// Whether a kernel has stepped aside. Results stay right then, so a test of a kernel must ask.
+pub fn a_self_check_failed() -> bool {
+    ONE_FAILED.load(Ordering::Relaxed)
+}
 
 /// The verdict on one kernel with one instruction set.
 pub(crate) struct SelfCheck(AtomicU8);
@@ -28,10 +35,18 @@ impl SelfCheck {
     #[inline(never)]
     fn decide(&self, check: impl FnOnce() -> bool) -> bool {
         let passed = check();
+        if !passed {
+            ONE_FAILED.store(true, Ordering::Relaxed);
+        }
         let verdict = if passed { Self::PASSED } else { Self::FAILED };
         self.0.store(verdict, Ordering::Relaxed);
         passed
     }
+}
+
+/// Fills eight lanes with a check's values, with different ones in neighbouring lanes.
+pub(crate) fn cycle<T: Copy, const N: usize>(values: [T; N]) -> [T; super::MAX_LANES] {
+    core::array::from_fn(|lane| values[lane % N])
 }
 
 #[test]
@@ -41,4 +56,5 @@ fn the_first_verdict_stands() {
         assert_eq!(check.passes(|| verdict), verdict);
         assert_eq!(check.passes(|| panic!("checked again")), verdict);
     }
+    assert!(a_self_check_failed());
 }

@@ -10,6 +10,7 @@ use super::point::{Affine, Jacobian};
 use super::scalar::{DIGIT_BITS, DIGITS, Digit, SIZES};
 use super::window::odd_multiples;
 use crate::radix52::{Vector, scatter};
+use crate::table_file::read_row;
 
 /// Row i has the odd multiples of 32^i times the point.
 pub(super) type Table = [Row; DIGITS];
@@ -43,16 +44,12 @@ impl Row {
     }
 }
 
-/// The generator's table. The file has its words in order, little-endian, and a test regenerates it.
+/// The generator's table. A test regenerates the file.
 pub(super) static GENERATOR_TABLE: Table = {
-    let words = include_bytes!("generator.bin").as_chunks().0;
-    let mut table = [Row::EMPTY; DIGITS];
-    let mut i = 0;
-    while i < words.len() {
-        let (entry, line) = (i % SIZES, i / SIZES);
-        table[line / (2 * LIMBS)].0[line / LIMBS % 2][line % LIMBS][entry] =
-            u64::from_le_bytes(words[i]);
-        i += 1;
+    let (mut table, mut row) = ([Row::EMPTY; DIGITS], 0);
+    while row < DIGITS {
+        table[row] = Row(read_row(include_bytes!("generator.bin"), row));
+        row += 1;
     }
     table
 };
@@ -107,7 +104,7 @@ fn lookup_quarters<L: Vector>(
     )
 }
 
-/// Fills the first rows of the table of a point that is in every lane, eight rows at a time.
+/// Fills the table of a point that is in every lane, eight rows at a time.
 #[inline(always)]
 pub(super) fn fill<L: Vector>(point: &Affine<L>, rows: &mut [Row]) {
     let mut power = Jacobian::new(*point);

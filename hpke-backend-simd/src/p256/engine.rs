@@ -9,7 +9,7 @@ use super::comb::{GENERATOR_TABLE, Row, Table};
 use super::kernel::{AnyPoints, OneTable, Prepare, TwoTables};
 use super::scalar::DIGITS;
 use super::{Bytes, Coordinates, GENERATOR, LANES};
-use crate::arch::{Ifma, SelfCheck};
+use crate::arch::{Ifma, SelfCheck, cycle};
 
 /// Section 8.1 of RFC 5903: two scalars, and their multiples of the generator.
 const SCALARS: [Bytes; 2] = [
@@ -26,10 +26,11 @@ const PRODUCTS: [Coordinates; 2] = [
         "56fbf3ca366cc23e8157854c13c58d6aac23f046ada30f8353e74f33039872ab"
     ),
 ];
-
-fn alternating<T: Copy>(two: [T; 2]) -> [T; LANES] {
-    core::array::from_fn(|lane| two[lane % 2])
-}
+/// Either scalar times the other's multiple.
+const SHARED: Coordinates = hex!(
+    "d6840f6b42f6edafd13116e0e12565202fef8e9ece7dce03812464d04b9442de"
+    "522bde0af0d8585b8def9c183b5ae38f50235206a8674ecb5d98edb20eb153a2"
+);
 
 /// The kernels for batches.
 #[derive(Clone, Copy)]
@@ -40,10 +41,10 @@ impl Batches {
         static CHECK: SelfCheck = SelfCheck::new();
         let engine = Self(cpu);
         let passes = CHECK.passes(|| {
-            let (scalars, mut products) = (&alternating(SCALARS), [[[0; 64]; LANES]; 2]);
+            let (scalars, mut products) = (&cycle(SCALARS), [[[0; 64]; LANES]; 2]);
             engine.multiply_table(scalars, &GENERATOR_TABLE, &mut products[0]);
             engine.multiply(scalars, &[&GENERATOR], &mut products[1]) == [true; LANES]
-                && products == [alternating(PRODUCTS); 2]
+                && products == [cycle(PRODUCTS); 2]
         });
         passes.then_some(engine)
     }
@@ -90,22 +91,19 @@ impl Tables {
         static CHECK: SelfCheck = SelfCheck::new();
         let engine = Self(cpu);
         let passes = CHECK.passes(|| {
-            let mut products = [[0; 64]; 2];
-            engine.multiply_two(&SCALARS[0], &GENERATOR_TABLE, &mut products);
-            products == [PRODUCTS[0]; 2]
-                && engine.rows(&GENERATOR, LANES).as_deref() == Some(&GENERATOR_TABLE[..LANES])
+            let (rows, mut products) = (engine.table(&PRODUCTS[1]), [[0; 64]; 2]);
+            if let Some(table) = rows.as_ref().and_then(|rows| rows.first_chunk()) {
+                engine.multiply_two(&SCALARS[0], table, &mut products);
+            }
+            products == [PRODUCTS[0], SHARED]
         });
         passes.then_some(engine)
     }
 
     /// `None` for an invalid point.
-    pub(super) fn table(self, point: &Coordinates) -> Option<Vec<Row>> {
-        self.rows(point, DIGITS)
-    }
-
     #[inline(never)]
-    fn rows(self, point: &Coordinates, count: usize) -> Option<Vec<Row>> {
-        let (mut rows, mut is_valid) = (vec![Row::EMPTY; count], [false; LANES]);
+    pub(super) fn table(self, point: &Coordinates) -> Option<Vec<Row>> {
+        let (mut rows, mut is_valid) = (vec![Row::EMPTY; DIGITS], [false; LANES]);
         self.0.run_u64(Prepare {
             point,
             rows: &mut rows,

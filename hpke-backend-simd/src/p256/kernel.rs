@@ -63,7 +63,7 @@ impl<L: Vector> Kernel<L> for TwoTables<'_> {
     }
 }
 
-/// The first rows of a point's table.
+/// A point's table.
 pub(super) struct Prepare<'a> {
     pub(super) point: &'a Coordinates,
     pub(super) rows: &'a mut [Row],

@@ -20,8 +20,9 @@ use super::{Bytes, Coordinates, GENERATOR, LANES};
 use crate::Simd;
 use crate::arch::testing::{Seeded, assert_wiped, or_skip};
 use crate::arch::{Emulated, Ifma, Kernel};
-use crate::radix52::tests::{self as field, Operands, assert_table, integer, limbs};
+use crate::radix52::tests::{self as field, Operands, integer, limbs};
 use crate::radix52::{Prime, Vector};
+use crate::table_file::assert_table;
 
 /// One of the two points with x = 0.
 const ON_THE_AXIS: Coordinates = hex!(
@@ -182,17 +183,11 @@ fn the_table_holds_the_multiples_of_the_generator() {
             }
         }
     }
-    let words = |rows: &[Row]| -> Vec<_> {
-        rows.iter()
-            .flat_map(|row| row.0)
-            .flatten()
-            .flatten()
-            .collect()
-    };
+    let generated: Vec<_> = rows.iter().map(|row| row.0).collect();
     assert_table(
         "p256/generator.bin",
-        &words(&GENERATOR_TABLE),
-        &words(&rows),
+        GENERATOR_TABLE.map(|row| row.0),
+        &generated,
     );
     assert!(Runner::fastest().table(&GENERATOR).unwrap() == rows);
 }

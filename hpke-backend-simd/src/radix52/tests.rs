@@ -1,6 +1,5 @@
 //! Each operation against big integers, at the bounds of its operands.
 
-use std::path::Path;
 use std::vec::Vec;
 
 use num_bigint::{BigInt, BigUint};
@@ -19,22 +18,6 @@ pub(crate) fn limbs<const N: usize>(value: &BigUint) -> [u64; N] {
             .try_into()
             .unwrap()
     })
-}
-
-/// Fails unless the file in `src/` has these words. `HPKE_WRITE_TABLES=1` writes it instead.
-pub(crate) fn assert_table(file: &str, compiled_in: &[u64], generated: &[u64]) {
-    if std::env::var_os("HPKE_WRITE_TABLES").is_some() {
-        let bytes: Vec<_> = generated
-            .iter()
-            .flat_map(|word| word.to_le_bytes())
-            .collect();
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-        std::fs::write(folder.join(file), bytes).unwrap();
-    }
-    assert!(
-        compiled_in == generated,
-        "{file} differs: set HPKE_WRITE_TABLES=1 to write it"
-    );
 }
 
 type Values = [BigUint; 8];

@@ -22,15 +22,17 @@ impl Engine {
     pub(super) fn for_batch<S: Selection>(messages: usize) -> Option<Self> {
         static WIDE: SelfCheck = SelfCheck::new();
         static NARROW: SelfCheck = SelfCheck::new();
-        let fit = |engine: Self, check: &SelfCheck| {
-            (messages >= engine.fewest() && check.passes(|| engine.gives_known_answers()))
-                .then_some(engine)
+        let fit = |engine: &Self, check: &SelfCheck| {
+            messages >= engine.fewest() && check.passes(|| engine.gives_known_answers())
         };
-        match allowed::<S, Avx512>() {
-            Some(cpu) => fit(Self::Avx512(cpu), &WIDE),
-            // Eight lanes gain so little on the SHA instructions that only a long batch repays the set-up.
-            None if messages < 32 && Sha::detect().is_some() => None,
-            None => fit(Self::Avx2(allowed::<S, Avx2>()?), &NARROW),
+        // Eight lanes gain so little on the SHA instructions that only a long batch repays the set-up.
+        let narrow_pays = messages >= 32 || Sha::detect().is_none();
+        let wide = allowed::<S, Avx512>().map(Self::Avx512);
+        match wide {
+            Some(engine) if messages < engine.fewest() => None,
+            Some(engine) if fit(&engine, &WIDE) => wide,
+            _ => (allowed::<S, Avx2>().map(Self::Avx2))
+                .filter(|engine| narrow_pays && fit(engine, &NARROW)),
         }
     }
 
@@ -66,14 +68,15 @@ impl Engine {
         }
     }
 
-    /// Cases 1 to 3 of RFC 4231, in every lane, with different ones in neighbouring lanes.
+    /// Messages of two blocks in every lane, with different ones in neighbouring lanes.
     pub(super) fn gives_known_answers(self) -> bool {
-        const KEYS: [&[u8]; 3] = [&[0x0b; 20], b"Jefe", &[0xaa; 20]];
-        const MESSAGES: [&[u8]; 3] = [b"Hi There", b"what do ya want for nothing?", &[0xdd; 50]];
+        const KEYS: [&[u8]; 3] = [&[0x0b; 20], b"Jefe", &[0xaa; 64]];
+        const MESSAGES: [&[u8]; 3] = [&[1; 56], &[2; 64], &[3; 119]];
+        /// From Python's `hmac`.
         const MACS: [[u8; 32]; 3] = [
-            hex!("b0344c61d8db38535ca8afceaf0bf12b881dc200c9833da726e9376c2e32cff7"),
-            hex!("5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843"),
-            hex!("773ea91e36800e46854db8ebd09181a72959098b3ef8c122d9635514ced565fe"),
+            hex!("6284b085ebd454b079f6d4a7d2968985948cc294d9f677101c33fc398dcff917"),
+            hex!("2e0c9125167202e1180fc249b5fdb113edbb2c7678c8f85f6a246092f8304bb2"),
+            hex!("9162ee01b673c954031cf98ce3acf6a8666e37f96511cf33f8581bf0ffa4704c"),
         ];
         let (mut group, mut macs) = (Group::EMPTY, [const { Mac::zeroed() }; MOST_LANES]);
         group.set_keys(&KEYS, self.lanes());

@@ -9,7 +9,7 @@ use super::Bytes;
 use super::batch::{Batch, On32, On52, TableBatch};
 use super::single::{Operand, Single};
 use super::table::{BASE, Build, ROWS, Row, Table};
-use crate::arch::{Avx2, Ifma, MAX_LANES, Neon, SelfCheck};
+use crate::arch::{Avx2, Ifma, MAX_LANES, Neon, SelfCheck, cycle};
 use crate::path::{Path, Selection, allowed};
 
 // Section 6.1 of RFC 7748.
@@ -148,11 +148,6 @@ pub(super) fn single_is_right(run: &dyn Fn(Single<'_>), bob: Operand<'_>) -> boo
         public: Some(public),
     });
     results == [SHARED, ALICE_PUBLIC]
-}
-
-/// Fills every lane, with different values in neighbouring ones.
-fn cycle<T: Copy>(three: [T; 3]) -> [T; MAX_LANES] {
-    core::array::from_fn(|lane| three[lane % 3])
 }
 
 pub(super) fn batch_is_right(run: &dyn Fn(Batch<'_>)) -> bool {

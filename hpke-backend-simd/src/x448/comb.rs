@@ -7,6 +7,7 @@
 use super::field::{A24, Element, LIMBS};
 use super::{Bytes, LANES, WORD_BITS, clamped};
 use crate::radix52::{Vector, repack};
+use crate::table_file::read_row;
 
 pub(super) const ROWS: usize = 16;
 pub(super) const TEETH: u32 = 4;
@@ -28,16 +29,12 @@ pub(super) const ORDER: [u64; 7] = [
 #[repr(align(64))]
 pub(super) struct Table(pub(super) [[[[u64; 8]; LIMBS]; 3]; ROWS]);
 
-/// The file has its words in order, little-endian, and a test regenerates it.
+/// A test regenerates the file.
 pub(super) static TABLE: Table = {
-    let words = include_bytes!("base.bin").as_chunks().0;
-    let mut rows = [[[[0; 8]; LIMBS]; 3]; ROWS];
-    let mut i = 0;
-    while i < words.len() {
-        let (entry, line) = (i % 8, i / 8);
-        rows[line / (3 * LIMBS)][line / LIMBS % 3][line % LIMBS][entry] =
-            u64::from_le_bytes(words[i]);
-        i += 1;
+    let (mut rows, mut row) = ([[[[0; 8]; LIMBS]; 3]; ROWS], 0);
+    while row < ROWS {
+        rows[row] = read_row(include_bytes!("base.bin"), row);
+        row += 1;
     }
     Table(rows)
 };

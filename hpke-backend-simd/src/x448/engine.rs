@@ -4,7 +4,7 @@ use hex_literal::hex;
 
 use super::kernel::{Batch, Single};
 use super::{Bytes, LANES};
-use crate::arch::{Ifma, SelfCheck};
+use crate::arch::{Ifma, SelfCheck, cycle};
 
 // Section 6.2 of RFC 7748.
 const ALICE: Bytes = hex!(
@@ -14,6 +14,10 @@ const ALICE: Bytes = hex!(
 const ALICE_PUBLIC: Bytes = hex!(
     "9b08f7cc31b7e3e67d22d5aea121074a273bd2b83de09c63faa73d2c"
     "22c5d9bbc836647241d953d40c5b12da88120d53177f80e532c41fa0"
+);
+const BOB: Bytes = hex!(
+    "1c306a7ac2a0e2e0990b294470cba339e6453772b075811d8fad0d1d"
+    "6927c120bb5ee8972b0d3e21374c9c921b09d1b0366f10b65173992d"
 );
 const BOB_PUBLIC: Bytes = hex!(
     "3eb7a829b0cd20f5bcfc0b599b6feccf6da4627107bdb0d4f345b430"
@@ -61,13 +65,12 @@ impl Batches {
         let engine = Self(cpu);
         let passes = CHECK.passes(|| {
             let (mut public, mut shared) = ([[1; 56]; LANES], [[1; 56]; LANES]);
-            let mut points = [&BOB_PUBLIC; LANES];
-            points[5] = &[0; 56];
-            let mut expected = [SHARED; LANES];
-            expected[5] = [0; 56];
-            engine.multiply(&[ALICE], None, &mut public);
-            engine.multiply(&[ALICE], Some(&points), &mut shared);
-            (public, shared) == ([ALICE_PUBLIC; LANES], expected)
+            let scalars = &cycle([ALICE, BOB]);
+            let (mut points, mut expected) = (cycle([&BOB_PUBLIC, &ALICE_PUBLIC]), [SHARED; LANES]);
+            (points[5], expected[5]) = (&[0; 56], [0; 56]);
+            engine.multiply(scalars, None, &mut public);
+            engine.multiply(scalars, Some(&points), &mut shared);
+            (public, shared) == (cycle([ALICE_PUBLIC, BOB_PUBLIC]), expected)
         });
         passes.then_some(engine)
     }

@@ -14,7 +14,8 @@ use super::{Bytes, LANES};
 use crate::arch::testing::{Seeded, assert_wiped, or_skip};
 use crate::arch::{Emulated, Ifma, Kernel};
 use crate::radix52::Vector;
-use crate::radix52::tests::{self as field, Operands, assert_table, limbs};
+use crate::radix52::tests::{self as field, Operands, limbs};
+use crate::table_file::assert_table;
 
 fn p() -> BigUint {
     (BigUint::from(1u8) << 448) - (BigUint::from(1u8) << 224) - 1u8
@@ -153,9 +154,7 @@ fn the_table_holds_the_combs_of_the_base_point() {
             }
         }
     }
-    let [compiled_in, generated] =
-        [&TABLE.0[..], &rows].map(|rows| rows.as_flattened().as_flattened().as_flattened());
-    assert_table("x448/base.bin", compiled_in, generated);
+    assert_table("x448/base.bin", TABLE.0, &rows);
 }
 
 #[test]

@@ -11,6 +11,8 @@ use hpke_kit::kem::{MlKem512, MlKem768, MlKem1024, P256, P384, X25519};
 use hpke_kit::{AwsLc, RustCrypto, provide};
 use test_vectors::{bytes, check, load, provider};
 
+use crate::simd::assert_kernels_ran;
+
 /// With what else the official vectors of the post-quantum KEMs need.
 macro_rules! on_lanes {
     ($provider:ident, $selection:ty) => {
@@ -33,11 +35,13 @@ provide!(NoLanes: AwsLc => X25519, Aes128Gcm);
 #[test]
 fn the_fastest_path_conforms() {
     check(&provider!(Fastest), &provider!(AwsLc)).assert_passed();
+    assert_kernels_ran();
 }
 
 #[test]
 fn the_avx2_path_conforms() {
     check(&provider!(Narrow), &provider!(AwsLc)).assert_passed();
+    assert_kernels_ran();
 }
 
 #[test]
@@ -89,4 +93,5 @@ fn acvp_decapsulations_match_on_each_path() {
         }
     }
     assert_eq!(matched, 2 * 30);
+    assert_kernels_ran();
 }

@@ -6,8 +6,8 @@ mod wiping;
 
 use hpke_backend_simd::Simd;
 use hpke_kit::aead::{Aes128Gcm, ChaCha20Poly1305};
-use hpke_kit::kdf::HkdfSha256;
-use hpke_kit::kem::{MlKem768, X25519};
+use hpke_kit::kdf::{HkdfSha256, HkdfSha512};
+use hpke_kit::kem::{MlKem768, P256, X448, X25519};
 use hpke_kit::{Libcrux, Ring, RustCrypto, provide};
 
 struct Mixed;
@@ -17,4 +17,5 @@ provide!(Mixed: Libcrux => MlKem768);
 
 struct OnLanes;
 provide!(OnLanes: Simd<RustCrypto> => Aes128Gcm, ChaCha20Poly1305);
-provide!(OnLanes: RustCrypto => X25519, HkdfSha256);
+provide!(OnLanes: Simd<RustCrypto> => X25519, P256, X448, MlKem768, HkdfSha256);
+provide!(OnLanes: RustCrypto => HkdfSha512);

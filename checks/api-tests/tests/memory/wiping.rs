@@ -1,9 +1,12 @@
 //! No secret is left in a block that is freed. ring does not wipe its keys, so they are not here.
 
 use hpke_kit::aead::{Aes128Gcm, Aes256Gcm, ChaCha20Poly1305};
+use hpke_kit::backend::{ByteArray, Dh};
 use hpke_kit::kdf::{HkdfSha256, Shake256};
 use hpke_kit::kem::*;
-use hpke_kit::{AwsLc, CipherSuite, DefaultProvider, Psk, RustCrypto, Suite, dynamic};
+use hpke_kit::{
+    AwsLc, CipherSuite, DefaultProvider, Field, Provider, Psk, RustCrypto, Suite, dynamic,
+};
 
 use crate::heap::{drop_leaves, leaves};
 use crate::{Mixed, OnLanes};
@@ -55,6 +58,38 @@ fn keys_and_shared_secrets_are_wiped() {
     check::<Suite<XWing, HkdfSha256, Aes128Gcm, RustCrypto>>();
     check::<Suite<MlKem768, HkdfSha256, Aes128Gcm, Mixed>>();
     check::<Suite<X25519, HkdfSha256, Aes128Gcm, DefaultProvider>>();
+    check::<Suite<X25519, HkdfSha256, Aes128Gcm, OnLanes>>();
+    check::<Suite<X448, HkdfSha256, Aes128Gcm, OnLanes>>();
+    check::<Suite<P256, HkdfSha256, Aes128Gcm, OnLanes>>();
+    check::<Suite<XWing, HkdfSha256, Aes128Gcm, OnLanes>>();
+}
+
+#[test]
+fn a_batch_on_lanes_leaves_no_secret_of_any_stage() {
+    fn check<S: CipherSuite<Kem: Curve>, Library: Dh<S::Kem>>() {
+        let [key, one_use] = [(); 2].map(|()| S::generate_key().unwrap());
+        let import = |key: &[u8]| {
+            let scalar = ByteArray::view(Field::PrivateKey, key).unwrap();
+            Library::private_key(scalar).unwrap()
+        };
+        let dh = Library::agree(&import(&key.to_bytes()).0, &import(&one_use.to_bytes()).1);
+        let enc = one_use.public_key().as_ref();
+        let hpke = S::with_info(b"").unwrap();
+        for needle in [
+            &dh.unwrap()[..],
+            &S::decap(&key, enc).unwrap(),
+            &key.to_bytes(),
+        ] {
+            // Four vectors of curve operations, and one item that goes alone.
+            let batch = || drop(hpke.receiver_batch(&key, [enc; 33]));
+            assert!(!leaves(needle, batch), "{}", dynamic::Suite::of::<S>());
+        }
+    }
+    type App<C> = Suite<C, HkdfSha256, Aes128Gcm, OnLanes>;
+    type Library<C> = <RustCrypto as Provider<C>>::Impl;
+    check::<App<X25519>, Library<X25519>>();
+    check::<App<X448>, Library<X448>>();
+    check::<App<P256>, Library<P256>>();
 }
 
 #[test]

@@ -44,7 +44,6 @@ impl Cases {
 
 /// The instructions that mark a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(dead_code, reason = "not every instruction set marks a path")]
 pub(crate) enum Needs {
     Nothing,
     Avx2,
@@ -116,12 +115,19 @@ pub(crate) fn traced<R: AsRef<[u8]>>(mut work: impl FnMut() -> R) -> Traced {
     // Through a hidden pointer, so that no part of it can move past the marks.
     let work = black_box::<&mut dyn FnMut() -> R>(&mut work);
     work();
+    assert_no_kernel_stepped_aside();
     mark(0);
     let result = work();
     mark(0);
     let mut digest = DefaultHasher::new();
     digest.write(result.as_ref());
     Traced(digest.finish())
+}
+
+/// The wrapped provider would pass the check in its place.
+pub(crate) fn assert_no_kernel_stepped_aside() {
+    let failed = hpke_backend_simd::switches::a_self_check_failed();
+    assert!(!failed, "a kernel failed its self-check");
 }
 
 /// Stops this process, for its tracer to find `value` in `rax`.

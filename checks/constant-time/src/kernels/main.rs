@@ -8,6 +8,7 @@
 
 mod case;
 mod cases;
+#[path = "../rigged.rs"]
 mod rigged;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod trace;
@@ -69,6 +70,7 @@ fn compare(cases: &Cases, count: usize) -> bool {
             let (mut rng, mut compared) = (Rng::with_seed(0), 0);
             while compared < count {
                 compared += (case.run)(&mut rng);
+                case::assert_no_kernel_stepped_aside();
             }
             report(&format!("{}: {compared} equal results", case.name), true);
         }

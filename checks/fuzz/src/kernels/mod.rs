@@ -8,7 +8,7 @@ mod sha256;
 mod x25519;
 mod x448;
 
-use hpke_backend_simd::switches::{Feature, set_enabled};
+use hpke_backend_simd::switches::{Feature, a_self_check_failed, absent_paths, set_enabled};
 
 use crate::input::Input;
 
@@ -48,9 +48,11 @@ pub fn check(data: &[u8]) {
     switch(false);
     (primitive.check)(input);
     switch(true);
+    assert!(!a_self_check_failed(), "the wrapped provider did the work");
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {
+    absent_paths().for_each(|path| eprintln!("SKIPPED: the kernels that need {path}"));
     let mut seeds = Vec::new();
     for (index, primitive) in (0..).zip(PRIMITIVES) {
         for seed in (primitive.seeds)() {

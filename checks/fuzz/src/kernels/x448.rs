@@ -1,9 +1,10 @@
-//! X448 against the ladder on fiat-crypto's field: any scalar and points, alone and in a batch.
+//! X448 against the `x448` crate, and against the ladder on fiat-crypto's field: any scalar and points, alone and in a batch.
 
 use hpke_kit::backend::{Dh, Point};
 use hpke_kit::kem::X448;
 use hpke_kit::simd::Simd;
 use hpke_kit::{Provider, RustCrypto};
+use x448::{X448_BASEPOINT_BYTES, x448_unchecked};
 
 use super::Primitive;
 use crate::input::Input;
@@ -18,6 +19,10 @@ fn check(mut input: Input<'_>) {
     let (key, public) = Ours::private_key(&scalar).unwrap();
     let (reference, expected) = Reference::private_key(&scalar).unwrap();
     assert_eq!(public.bytes(), expected.bytes());
+    assert_eq!(
+        *public.bytes(),
+        x448_unchecked(scalar, X448_BASEPOINT_BYTES)
+    );
 
     let peers: Vec<_> = (0..count).map(|_| parse::<Ours>(input.array())).collect();
     let batch = Ours::agree_batch(&key, &peers.iter().collect::<Vec<_>>());
@@ -25,6 +30,7 @@ fn check(mut input: Input<'_>) {
     for (peer, in_batch) in peers.iter().zip(batch) {
         assert_eq!(in_batch, Reference::agree(&reference, peer));
         assert_eq!(in_batch, Ours::agree(&key, peer));
+        assert_eq!(*in_batch.unwrap(), x448_unchecked(scalar, *peer.bytes()));
     }
 
     // One-use keys are random, so their results are checked from the recipient's side.

@@ -14,17 +14,5 @@ pub(crate) use emulated::EmulatedWords;
 pub(crate) use lanes::{BYTES_IN_ORDER, Blocks, WordKernel, Words, padded_block};
 pub(crate) use text::Text;
 
-/// Lets the choice of a path compile on architectures that cannot make its token.
 #[cfg(not(target_arch = "x86_64"))]
-macro_rules! absent {
-    ($($token:ident),+) => {$(
-        impl super::cpu::$token {
-            pub(crate) fn run_u32<K>(self, _: K) {
-                unreachable!("no such token exists on this architecture");
-            }
-        }
-    )+};
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-absent!(Avx2, Avx512, Ifma, Vaes256, Vaes512);
+absent!(run_u32: Avx2, Avx512, Ifma, Vaes256, Vaes512);

@@ -1,8 +1,9 @@
-use std::string::String;
-use std::{format, vec::Vec};
+use std::vec;
 
 use num_bigint::BigUint;
 
+use super::{BASE, ROWS, Row};
+use crate::table_file::assert_table;
 use crate::x25519::testing::p;
 
 /// Affine (x, y).
@@ -27,24 +28,22 @@ fn table_holds_the_multiples_of_the_base_point() {
     let x = "15112221349535400772501151409588531511454012693041857206046113283949847762202";
     let mut power = [x.parse().unwrap(), divide(4u8.into(), 5u8.into())];
 
-    let mut expected = Vec::<String>::new();
-    for _ in 0..super::ROWS {
+    let mut rows = vec![Row::ZERO.0; ROWS];
+    for row in &mut rows {
         let (mut multiple, step) = (power.clone(), add(&power, &power, &d));
-        for _ in 0..8 {
+        for entry in 0..8 {
             let [x, y] = &multiple;
             let [plus, minus] = [y + x, y + p() - x].map(|sum| divide(sum, 2u8.into()));
-            expected.push(format!(
-                "{plus:064x} {minus:064x} {:064x}",
-                &d * x * y % p()
-            ));
+            for (words, value) in row.iter_mut().zip([plus, minus, &d * x * y % p()]) {
+                for (i, word) in words.iter_mut().enumerate() {
+                    word[entry] = ((&value >> (51 * i)) % (1u64 << 51)).try_into().unwrap();
+                }
+            }
             multiple = add(&multiple, &step, &d);
         }
         for _ in 0..4 {
             power = add(&power, &power, &d);
         }
     }
-    assert_eq!(
-        include_str!("base.txt").lines().collect::<Vec<_>>(),
-        expected
-    );
+    assert_table("x25519/table/base.bin", BASE.map(|row| row.0), &rows);
 }

@@ -1,8 +1,8 @@
-//! The cases that suit any curve, on its fastest path.
+//! The cases that suit any curve.
 
 use std::marker::PhantomData;
 
-use hpke_backend_simd::Simd;
+use hpke_backend_simd::{Auto, Simd};
 use hpke_core::ByteArray;
 use hpke_core::algorithm::kem::Curve;
 use hpke_core::primitive::{Dh, Point, Provider};
@@ -10,64 +10,71 @@ use hpke_core::primitive::{Dh, Point, Provider};
 use crate::case::{Rng, Secrets, Traced, traced};
 use crate::rigged::{Rigged, parse};
 
-/// The cases for `N` peers on the curve `C`, whose independent implementation is `Library`.
+/// The cases for `N` random peers on the fastest path of the curve `C`, compared with `Library`.
 pub(super) struct Peers<C, Library, const N: usize, const PREPARED: bool = false>(
     PhantomData<(C, Library)>,
 );
 
-type Lanes<C> = <Simd<Rigged> as Provider<C>>::Impl;
-type Peer<C> = Point<C, <Lanes<C> as Dh<C>>::PublicKey>;
+pub(super) type Lanes<C, S = Auto> = <Simd<Rigged, S> as Provider<C>>::Impl;
+pub(super) type Peer<C, D> = Point<C, <D as Dh<C>>::PublicKey>;
+
+pub(super) fn open<C: Curve, D: Dh<C>>(secrets: &mut Secrets, peers: &[&Peer<C, D>]) -> Traced {
+    let (key, _) = D::private_key(&scalar::<C>(secrets)).unwrap();
+    traced(|| D::agree_batch(&key, peers).pop().unwrap().unwrap())
+}
+
+pub(super) fn seal<C: Curve, D: Dh<C>>(secrets: &mut Secrets, peers: &[&Peer<C, D>]) -> Traced {
+    draw_one_use_keys::<C>(secrets, peers.len());
+    traced(|| D::agree_once_batch(peers).pop().unwrap().unwrap().1)
+}
+
+/// Each item checks a multiple of the base point and one of a peer.
+pub(super) fn compare<C: Curve, D: Dh<C>, Library: Dh<C>>(
+    rng: &mut Rng,
+    peers: &[&Peer<C, D>],
+) -> usize {
+    let scalars = draw_one_use_keys::<C>(&mut Secrets::Random(rng.fork()), peers.len());
+    let results = D::agree_once_batch(peers);
+    assert_eq!(results.len(), peers.len());
+    for ((scalar, peer), result) in scalars.iter().zip(peers).zip(results) {
+        let (key, public) = Library::private_key(scalar).unwrap();
+        let shared = Library::agree(&key, &parse::<C, Library>(*peer.bytes())).unwrap();
+        let (encoded, agreed) = result.unwrap();
+        let equal = encoded.as_ref() == public.as_ref() && agreed == shared;
+        assert!(equal, "{:02x?} times {peer:?}", scalar.as_ref());
+    }
+    peers.len()
+}
+
+fn draw_one_use_keys<C: Curve>(secrets: &mut Secrets, count: usize) -> Vec<C::PrivateKey> {
+    let scalars: Vec<_> = (0..count).map(|_| scalar::<C>(secrets)).collect();
+    Rigged::set_coins(&Vec::from_iter(scalars.iter().map(AsRef::as_ref)).concat());
+    scalars
+}
 
 impl<C: Curve, Library: Dh<C>, const N: usize, const PREPARED: bool> Peers<C, Library, N, PREPARED>
 where
     Simd<Rigged>: Provider<C, Impl: Dh<C>>,
 {
     pub(super) fn open(secrets: &mut Secrets) -> Traced {
-        let (key, _) = Lanes::<C>::private_key(&scalar::<C>(secrets)).unwrap();
-        let peers = Self::peers(&mut Rng::with_seed(0));
-        traced(|| {
-            let mut results = Lanes::<C>::agree_batch(&key, &peers.each_ref());
-            results.pop().unwrap().unwrap()
-        })
+        open::<C, Lanes<C>>(secrets, &Self::peers(&mut Rng::with_seed(0)).each_ref())
     }
 
     pub(super) fn seal(secrets: &mut Secrets) -> Traced {
-        Self::draw_one_use_keys(secrets);
-        let peers = Self::peers(&mut Rng::with_seed(0));
-        traced(|| {
-            let mut results = Lanes::<C>::agree_once_batch(&peers.each_ref());
-            results.pop().unwrap().unwrap().1
-        })
+        seal::<C, Lanes<C>>(secrets, &Self::peers(&mut Rng::with_seed(0)).each_ref())
     }
 
-    /// Each item checks a multiple of the base point and one of a peer.
     pub(super) fn compare(rng: &mut Rng) -> usize {
         // New peers cost as much as the comparison itself, so each serves several.
         const ROUNDS: usize = 8;
-        let (peers, mut secrets) = (Self::peers(rng), Secrets::Random(rng.fork()));
-        for _ in 0..ROUNDS {
-            let scalars = Self::draw_one_use_keys(&mut secrets);
-            let results = Lanes::<C>::agree_once_batch(&peers.each_ref());
-            assert_eq!(results.len(), N);
-            for ((scalar, peer), result) in scalars.iter().zip(&peers).zip(results) {
-                let (key, public) = Library::private_key(scalar).unwrap();
-                let shared = Library::agree(&key, &parse::<C, Library>(*peer.bytes())).unwrap();
-                let (encoded, agreed) = result.unwrap();
-                let equal = encoded.as_ref() == public.as_ref() && agreed == shared;
-                assert!(equal, "{:02x?} times {peer:?}", scalar.as_ref());
-            }
-        }
-        ROUNDS * N
-    }
-
-    fn draw_one_use_keys(secrets: &mut Secrets) -> [C::PrivateKey; N] {
-        let scalars = [(); N].map(|()| scalar::<C>(secrets));
-        Rigged::set_coins(&scalars.each_ref().map(AsRef::as_ref).concat());
-        scalars
+        let peers = Self::peers(rng);
+        (0..ROUNDS)
+            .map(|_| compare::<C, Lanes<C>, Library>(rng, &peers.each_ref()))
+            .sum()
     }
 
     /// Prepared peers are all one key, since only those share a vector.
-    fn peers(rng: &mut Rng) -> [Peer<C>; N] {
+    fn peers(rng: &mut Rng) -> [Peer<C, Lanes<C>>; N] {
         let mut draw = |()| {
             let mut bytes = C::PublicKey::ZERO;
             rng.fill(bytes.as_mut());

@@ -1,14 +1,15 @@
 //! X25519 on each path.
 
-use hpke_backend_simd::{Auto, Avx2, Selection, Simd};
+use hpke_backend_simd::{Auto, Avx2, Selection};
 use hpke_core::algorithm::kem::X25519;
 use hpke_core::primitive::{Dh, Point, Provider};
 
+use super::dh;
 use crate::case::{Cases, Needs, Reference, Rng, Secrets, Traced, traced};
-use crate::rigged::{Rigged, parse};
+use crate::rigged::parse;
 
-type Lanes<S> = <Simd<Rigged, S> as Provider<X25519>>::Impl;
-type Peer<S> = Point<X25519, <Lanes<S> as Dh<X25519>>::PublicKey>;
+type Lanes<S> = dh::Lanes<X25519, S>;
+type Peer<S> = dh::Peer<X25519, Lanes<S>>;
 type Library = <Reference as Provider<X25519>>::Impl;
 
 pub(super) fn add(cases: &mut Cases) {
@@ -52,18 +53,11 @@ fn import(secrets: &mut Secrets) -> Traced {
 }
 
 fn open<S: Selection, const N: usize>(secrets: &mut Secrets) -> Traced {
-    let (key, _) = Lanes::<S>::private_key(&secrets.bytes()).unwrap();
-    let peers = peers::<S, N>();
-    traced(|| {
-        Lanes::<S>::agree_batch(&key, &peers.each_ref())
-            .pop()
-            .unwrap()
-            .unwrap()
-    })
+    dh::open::<X25519, Lanes<S>>(secrets, &peers::<S, N>().each_ref())
 }
 
 fn seal<S: Selection, const N: usize>(secrets: &mut Secrets) -> Traced {
-    seal_to::<S>(secrets, &peers::<S, N>().each_ref())
+    dh::seal::<X25519, Lanes<S>>(secrets, &peers::<S, N>().each_ref())
 }
 
 /// The first vector's lanes share a table, and the next one's do not.
@@ -73,18 +67,7 @@ fn seal_prepared<const N: usize>(secrets: &mut Secrets) -> Traced {
         .take(2)
         .collect();
     let peers: [_; N] = std::array::from_fn(|i| &keys[i / 10]);
-    seal_to::<Auto>(secrets, &peers)
-}
-
-fn seal_to<S: Selection>(secrets: &mut Secrets, peers: &[&Peer<S>]) -> Traced {
-    Rigged::set_coins(&secrets.bytes::<512>());
-    traced(|| {
-        Lanes::<S>::agree_once_batch(peers)
-            .pop()
-            .unwrap()
-            .unwrap()
-            .1
-    })
+    dh::seal::<X25519, Lanes<Auto>>(secrets, &peers)
 }
 
 fn random_bytes(rng: &mut Rng) -> [u8; 32] {
@@ -93,7 +76,7 @@ fn random_bytes(rng: &mut Rng) -> [u8; 32] {
 
 fn compare<S: Selection, const N: usize>(rng: &mut Rng) -> usize {
     let peers = [(); N].map(|()| parse::<X25519, Lanes<S>>(random_bytes(rng)));
-    compare_on::<S>(rng, &peers.each_ref())
+    dh::compare::<X25519, Lanes<S>, Library>(rng, &peers.each_ref())
 }
 
 /// A vector with one table, a vector with two, and two items that go one by one.
@@ -101,24 +84,7 @@ fn compare_prepared(rng: &mut Rng) -> usize {
     let keys = std::iter::repeat_with(|| prepared(random_bytes(rng)));
     let keys: Vec<_> = keys.flatten().take(2).collect();
     let peers: [_; 16] = std::array::from_fn(|i| &keys[i / 8 * (i % 2)]);
-    let alone = keys.iter().map(|key| compare_on::<Auto>(rng, &[key]));
-    alone.sum::<usize>() + compare_on::<Auto>(rng, &peers)
-}
-
-/// Each scalar's public key, and what it agrees on with its peer.
-fn compare_on<S: Selection>(rng: &mut Rng, peers: &[&Peer<S>]) -> usize {
-    let scalars: Vec<_> = peers.iter().map(|_| random_bytes(rng)).collect();
-    Rigged::set_coins(scalars.as_flattened());
-    let results = Lanes::<S>::agree_once_batch(peers);
-    assert_eq!(results.len(), scalars.len());
-    for ((scalar, peer), result) in scalars.iter().zip(peers).zip(results) {
-        let (key, public) = <Library as Dh<X25519>>::private_key(scalar).unwrap();
-        let peer = parse::<X25519, Library>(*peer.bytes());
-        let shared = <Library as Dh<X25519>>::agree(&key, &peer).unwrap();
-        assert!(
-            result.unwrap() == (*public.bytes(), shared),
-            "{scalar:02x?} times {peer:?}"
-        );
-    }
-    scalars.len()
+    let compare_on = dh::compare::<X25519, Lanes<Auto>, Library>;
+    let alone = keys.iter().map(|key| compare_on(rng, &[key]));
+    alone.sum::<usize>() + compare_on(rng, &peers)
 }
