@@ -193,12 +193,16 @@ mod pool {
         let process = std::process::id();
         if ANSWERED_IN.load(Relaxed) == 0 && ASKED_IN.swap(process, Relaxed) != process {
             let (answer, answered) = std::sync::mpsc::channel();
-            rayon::spawn(move || {
+            let job = move || {
                 ANSWERED_IN.store(process, Relaxed);
                 // Nobody listens to a late answer, but later batches see it above.
                 let _ = answer.send(());
-            });
-            let _ = answered.recv_timeout(Duration::from_millis(20));
+            };
+            // Even sending it takes a lock, which a thread may have held at the `fork`.
+            match std::thread::Builder::new().spawn(|| rayon::spawn(job)) {
+                Ok(_) => _ = answered.recv_timeout(Duration::from_millis(20)),
+                Err(_) => ASKED_IN.store(0, Relaxed),
+            }
         }
         ANSWERED_IN.load(Relaxed) == process
     }

@@ -36,8 +36,6 @@ fn a_batch_finishes_after_a_fork() {
         .num_threads(2)
         .build_global()
         .unwrap();
-    // Time for the threads to fall asleep: on their way they hold a lock that the child would need.
-    std::thread::sleep(std::time::Duration::from_millis(200));
     assert!(batch_succeeds_in_a_child(), "the program started the pool");
     assert!(batch_succeeds());
     assert!(batch_succeeds_in_a_child(), "a batch has used the pool");
