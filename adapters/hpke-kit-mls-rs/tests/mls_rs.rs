@@ -9,7 +9,7 @@ use mls_rs::identity::SigningIdentity;
 use mls_rs::identity::basic::{BasicCredential, BasicIdentityProvider};
 use mls_rs::mls_rs_codec::byte_vec;
 use mls_rs::{CipherSuite, CipherSuiteProvider, Client, CryptoProvider, Group, MlsMessage};
-use mls_rs_core::crypto::HpkePsk;
+use mls_rs_core::crypto::{HpkePsk, test_suite};
 use mls_rs_crypto_awslc::AwsLcCryptoProvider;
 use mls_rs_crypto_openssl::OpensslCryptoProvider;
 use test_vectors::bytes;
@@ -93,6 +93,15 @@ fn reproduces_rfc_9180() -> Result<()> {
     }
     assert_eq!(checked, 12);
     Ok(())
+}
+
+/// The published crate lacks this test's data, so its own generator makes that with the stock provider.
+#[test]
+#[ignore = "writes into mls-rs-core's folder: `cargo xtask adapters` runs it on a copy"]
+fn passes_mls_rs_provider_test() {
+    let stock = OpensslCryptoProvider::new();
+    test_suite::generate_tests(&stock);
+    test_suite::verify_tests(&WithHpke::new(stock), true);
 }
 
 /// Every HPKE call, from `sender` to `recipient`, under a key that `sender` makes.

@@ -46,7 +46,7 @@ suites! {
         (0x0021, 3) => DH_KEM_X448_HKDF_SHA512_AES_128, DH_KEM_X448_HKDF_SHA512_AES_256,
             DH_KEM_X448_HKDF_SHA512_CHACHA20_POLY1305;
     }
-    #[cfg(all(feature = "pq", any(feature = "aws-lc", feature = "rustcrypto")))] {
+    #[cfg(all(feature = "pq", any(feature = "aws-lc", feature = "rustcrypto", all(feature = "libcrux", feature = "ring"))))] {
         (0x0040, 1) => ML_KEM_512_HKDF_SHA256_AES_128, ML_KEM_512_HKDF_SHA256_AES_256,
             ML_KEM_512_HKDF_SHA256_CHACHA20_POLY1305;
         (0x0041, 1) => ML_KEM_768_HKDF_SHA256_AES_128, ML_KEM_768_HKDF_SHA256_AES_256,

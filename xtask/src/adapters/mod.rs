@@ -4,10 +4,12 @@ mod bench;
 mod ech;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
 
 use crate::shell;
 use crate::workspace;
@@ -24,7 +26,7 @@ xflags::xflags! {
 
 /// Builds that differ from the tested one in what they compile.
 const OTHER_FEATURES: [&str; 2] = [
-    "-p hpke-kit-rustls --features ring",
+    "-p hpke-kit-rustls --features ring,libcrux",
     "-p hpke-kit-openmls --features targeted-messages-draft,virtual-clients-draft",
 ];
 
@@ -35,10 +37,17 @@ pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
         return bench::run(flags.docs);
     }
     shell::run(inside(&mut shell::cargo("fmt --all --check")))?;
-    let checked = |args: &str| shell::run(inside(&mut shell::cargo_with_lints(args)));
+    let metadata = workspace::metadata(&shell::root().join("adapters"))?;
+    one_aws_lc(&metadata)?;
+    let copy = json!([writable_mls_rs_core(&metadata)?]);
+    let checked = |args: &str| {
+        let mut cargo = shell::cargo_with_lints("--config");
+        shell::run(inside(
+            cargo.arg(format!("paths={copy}")).args(args.split(' ')),
+        ))
+    };
     checked("build --workspace --locked --all-targets")?;
-    one_aws_lc()?;
-    checked("test --workspace --locked --no-fail-fast")?;
+    checked("test --workspace --locked --no-fail-fast -- --include-ignored")?;
     let examples = target_folder().join("debug/examples");
     for example in ["mls", "welcome"] {
         shell::run(&mut shell::command(examples.join(example)))?;
@@ -64,12 +73,30 @@ fn inside(cargo: &mut Command) -> &mut Command {
 }
 
 /// mls-rs pins an old AWS-LC, so this is also where hpke-kit is seen to share one.
-fn one_aws_lc() -> Result<()> {
-    let metadata = workspace::metadata(&shell::root().join("adapters"))?;
-    let copies = workspace::packages(&metadata).filter(|package| package["name"] == "aws-lc-sys");
+fn one_aws_lc(metadata: &Value) -> Result<()> {
+    let copies = workspace::packages(metadata).filter(|package| package["name"] == "aws-lc-sys");
     ensure!(
         copies.count() == 1,
         "adapters/Cargo.lock has more than one aws-lc-sys; docs/aws-lc.md says how to join them"
     );
     Ok(())
+}
+
+/// A copy of that crate, whose provider test keeps its data beside the source.
+fn writable_mls_rs_core(metadata: &Value) -> Result<PathBuf> {
+    let manifest = workspace::packages(metadata)
+        .find(|package| package["name"] == "mls-rs-core")
+        .and_then(|package| package["manifest_path"].as_str())
+        .context("the adapters do not depend on mls-rs-core")?;
+    let source = Path::new(manifest).with_file_name("");
+    let copy = target_folder().join(source.file_name().context("a crate has a folder")?);
+    fs::create_dir_all(copy.join("test_data"))?;
+    // With the times kept, Cargo need not build it again.
+    shell::run(
+        shell::command("cp")
+            .arg("-pR")
+            .arg(source.join("."))
+            .arg(&copy),
+    )?;
+    Ok(copy)
 }

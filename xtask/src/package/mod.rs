@@ -14,6 +14,7 @@ use crate::workspace::{self, LIBRARIES};
 
 const QUICKSTART: &str = "hpke-kit/examples/quickstart.rs";
 const SEND_ONLY: &str = "xtask/src/package/send_only.rs";
+const ADAPTERS: [&str; 3] = ["hpke-kit-mls-rs", "hpke-kit-openmls", "hpke-kit-rustls"];
 
 /// hpke-kit's features, the program to run with them, and a library that it must name.
 const PROGRAMS: [(&[&str], &str, &str); 4] = [
@@ -77,6 +78,20 @@ fn from_git(scratch: &Scratch) -> Result<()> {
             "expected `{library}` {what}, but got:\n{output}"
         );
         println!("{source} ran {what}");
+    }
+
+    // They are a workspace inside the repository's own. `cargo xtask adapters` builds them.
+    let dependencies = ADAPTERS.map(|adapter| format!("{adapter} = {{ {location} }}\n"));
+    let ours = our_crates(
+        &scratch.program(QUICKSTART, &dependencies.concat())?,
+        "git+file://",
+    )?;
+    for name in ADAPTERS.iter().chain(&["hpke-kit"]) {
+        let copies = ours.iter().filter(|ours| ours == name).count();
+        ensure!(
+            copies == 1,
+            "the adapters from git bring {copies} of {name}"
+        );
     }
     Ok(())
 }
