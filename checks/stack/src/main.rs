@@ -106,7 +106,7 @@ fn main() -> ExitCode {
     ExitCode::from(u8::from(report.too_deep > 0))
 }
 
-/// Every kernel, through runtime suites, which need no less stack than typed ones.
+/// Every kernel, through runtime suites.
 fn on_lanes<S: Selection>(report: &mut Report) {
     for suite in [
         dynamic::Suite::of::<Suite<X25519, HkdfSha256, Aes256Gcm, OnLanes<S>>>(),

@@ -35,9 +35,14 @@ impl Linux {
 
     /// Builds the one program that `selection` names.
     pub(super) fn build(&self, selection: &str) -> Result<PathBuf> {
+        self.compile(&format!("build {selection}"))
+    }
+
+    /// Runs Cargo with `args`, which make one program.
+    pub(super) fn compile(&self, args: &str) -> Result<PathBuf> {
         require(self.gcc, self.packages)?;
         require(self.qemu, "Debian's qemu-user")?;
-        let mut cargo = Toolchain::for_target(&format!("build {selection}"), self.target)?;
+        let mut cargo = Toolchain::for_target(args, self.target)?;
         let target = self.target.replace('-', "_");
         // A plain `CC` names the host's compiler, and must not be taken for this one.
         let compiler = format!("CC_{target}");

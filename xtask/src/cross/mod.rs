@@ -35,6 +35,7 @@ const ON_REQUEST: &[Target] = &[
     ("freebsd", systems::freebsd),
     ("android", systems::android),
     ("windows", systems::windows),
+    ("neon", runs::neon),
     ("laboratory", runs::laboratory),
     ("advisories", || deny(&["advisories"])),
 ];
@@ -86,6 +87,7 @@ fn deny(checks: &[&str]) -> Result<()> {
     )?;
     for manifest in [
         "Cargo.toml",
+        "adapters/Cargo.toml",
         "checks/firmware/Cargo.toml",
         "checks/fuzz/Cargo.toml",
     ] {
