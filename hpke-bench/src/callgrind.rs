@@ -23,6 +23,8 @@ pub(crate) struct Counts {
     pub(crate) allocations: u64,
     /// The mangled names of the functions that ran.
     pub(crate) functions: BTreeSet<String>,
+    /// The size of those that are this program's own, where the laboratory could look it up.
+    pub(crate) code_bytes: Option<u64>,
 }
 
 /// Whether valgrind can be started.

@@ -90,7 +90,7 @@ fn a_run_saves_each_subject_and_a_repeat() {
 #[test]
 fn an_interrupted_run_keeps_its_finished_rows() {
     let path = new_file("interrupted.json");
-    let mut command = program("providers --quick --filter Records --output");
+    let mut command = program("providers --filter Records --output");
     let mut run = command.arg(&path).stderr(Stdio::piped()).spawn().unwrap();
     let progress = BufReader::new(run.stderr.as_mut().unwrap())
         .lines()

@@ -285,7 +285,7 @@ fn publishing_sets_both_builds_against_the_fastest_peer_of_each_row() {
     for (file, part) in [
         (&text, "0.90 to 1.20 of the fastest peer's time"),
         (
-            &text,
+            &read(&folder.join("fastest.md")),
             "| X25519 | Go / CIRCL, 100 ns / 100 ns | 0.90 / 1.20 | 0.50 / 0.60 | Go / CIRCL | 1.35 / 1.80 | 0.75 / 0.90 |",
         ),
         (

@@ -11,7 +11,6 @@ use crate::callgrind::{self, Counts};
 /// The counts of every chosen comparison, from a single run under callgrind.
 pub(super) struct Counted {
     counts: BTreeMap<String, Counts>,
-    function_sizes: Option<HashMap<String, u64>>,
 }
 
 impl Counted {
@@ -24,10 +23,14 @@ impl Counted {
             .skip(1)
             .chain(["--under-callgrind".into()])
             .collect();
-        Ok(Some(Self {
-            counts: callgrind::count(&args)?,
-            function_sizes: function_sizes(),
-        }))
+        let mut counts = callgrind::count(&args)?;
+        if let Some(sizes) = function_sizes() {
+            for each in counts.values_mut() {
+                let own = each.functions.iter().filter_map(|name| sizes.get(name));
+                each.code_bytes = Some(own.sum());
+            }
+        }
+        Ok(Some(Self { counts }))
     }
 
     pub(super) fn of(&self, comparison: &Comparison, entry: &Entry) -> Result<&Counts> {
@@ -35,18 +38,6 @@ impl Counted {
         self.counts
             .get(&key)
             .with_context(|| format!("callgrind did not count `{key}`"))
-    }
-
-    /// The size of this program's functions that ran. Those of the C library are left out.
-    pub(super) fn code_bytes(&self, counts: &Counts) -> Option<u64> {
-        let sizes = self.function_sizes.as_ref()?;
-        Some(
-            counts
-                .functions
-                .iter()
-                .filter_map(|name| sizes.get(name))
-                .sum(),
-        )
     }
 }
 

@@ -182,9 +182,7 @@ impl Instruments {
             let values = [
                 Some((Unit::Instructions, counts.instructions)),
                 Some((Unit::Allocations, counts.allocations)),
-                counted
-                    .code_bytes(counts)
-                    .map(|bytes| (Unit::CodeBytes, bytes)),
+                counts.code_bytes.map(|bytes| (Unit::CodeBytes, bytes)),
             ];
             for (unit, value) in values.into_iter().flatten() {
                 rows.push(entry_row(comparison, entry, unit, &[vec![value as f64]])?);

@@ -2,7 +2,7 @@
 
 use super::rows::KIB;
 use super::{cold_start, lineup, rows};
-use crate::lab::{Comparison, Entry};
+use crate::lab::{Comparison, Entry, Measure};
 use crate::task::{AES_128, Halves, KEMS, Op, Task};
 
 pub(super) fn comparisons() -> Vec<Comparison> {
@@ -19,6 +19,9 @@ pub(super) fn comparisons() -> Vec<Comparison> {
             all.push(Comparison::new("peers", "From bytes", case, entries(task)).bytes(KIB));
         }
     }
+    // In a single run, a row's noise is often as large as the 3% that make a loss.
+    let thrice = |each: Comparison| each.by(Measure::Time { runs: 3 });
+    let mut all: Vec<_> = all.into_iter().map(thrice).collect();
     all.extend(cold_start::comparisons());
     all
 }

@@ -51,7 +51,7 @@ pub(super) fn report(machines: &[Results]) -> Result<Vec<Section>> {
     Ok(sections)
 }
 
-/// The regions of the manual: for each study, its answer and one table.
+/// The regions of the manual: for each study, its answer and one plot or table.
 pub(super) fn highlights(machines: &[Results]) -> Result<Vec<Section>> {
     let mut sections = vec![
         Section::new("machines", "", machines::in_brief(machines)),
@@ -59,10 +59,11 @@ pub(super) fn highlights(machines: &[Results]) -> Result<Vec<Section>> {
     ];
     for study in &STUDIES {
         let mut blocks = study.answer(machines);
-        if study.name == "targets" {
+        if study.name == findings::TARGETS.name {
             blocks.extend(findings::plot(machines)?);
+        } else {
+            blocks.extend(study.evidence(machines));
         }
-        blocks.extend(study.evidence(machines));
         sections.push(Section::new(study.name, study.question, blocks));
     }
     sections.retain(|section| !section.blocks.is_empty());

@@ -142,6 +142,11 @@ fn peers(run: &Results) -> Vec<String> {
         "Not masked, so free to use AVX-512 in the masked rows",
         |peer| peer.not_masked.as_ref().filter(|_| peer.not_run.is_none()),
     );
+    let masked = run
+        .rows
+        .iter()
+        .any(|row| row.place.masked && row.role == Role::Rival);
+    let unmasked = unmasked.or_else(|| masked.then(|| "Every one of them could be masked.".into()));
     [ran, not_run(run), unmasked]
         .into_iter()
         .flatten()

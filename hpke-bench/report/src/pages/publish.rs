@@ -19,8 +19,8 @@ pub fn update_page(machines: &[Results], page: &Path) -> Result<()> {
     update(machines, page, None)
 }
 
-/// As [`update_page`], for the region `speed` of `readme` too. The results themselves and the list
-/// of every lost row join the plots.
+/// As [`update_page`], for the region `speed` of `readme` too. The results themselves, the table
+/// of `targets` and the list of every lost row join the plots.
 ///
 /// It returns reminders: the losses whose cause `page` does not state, in a list item that starts
 /// with their names in bold, and the causes that it states for no loss.
@@ -38,12 +38,17 @@ pub fn publish(machines: &[Results], page: &Path, readme: Option<&Path>) -> Resu
         stems.push(stem);
     }
     let rows = summary::losses(machines).map_or(Block::Paragraph("None.".into()), Block::Table);
-    let text = format!(
-        "# Every row lost by more than 3%\n\nGenerated with the benchmarks page, which has the \
-         method and the causes.\n{}",
-        markdown::body(&[rows], "")
-    );
-    write_atomically(&folder.join("losses.md"), &text)?;
+    let fastest = findings::TARGETS.evidence(machines);
+    for (name, title, blocks) in [
+        ("losses.md", "Every row lost by more than 3%", &[rows][..]),
+        ("fastest.md", "Our time over the fastest peer's", &fastest),
+    ] {
+        let text = format!(
+            "# {title}\n\nGenerated with the benchmarks page, which has the method and the causes of losses.\n{}",
+            markdown::body(blocks, "")
+        );
+        write_atomically(&folder.join(name), &text)?;
+    }
     Ok(reminders(machines, &read(page)?))
 }
 

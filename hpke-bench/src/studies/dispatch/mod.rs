@@ -106,9 +106,11 @@ fn audit(variants: &[(&str, &Counts)]) -> Result<()> {
             "the hand-written variant ran code of {library}"
         );
     }
+    // Different code can take as many instructions by chance.
+    let measures = |name| counts(name).map(|counts| (counts.instructions, counts.code_bytes));
     for variant in ["enum", "dyn"] {
         ensure!(
-            counts(variant)?.instructions != counts("Provider")?.instructions,
+            measures(variant)? != measures("Provider")?,
             "`{variant}` may have become the static variant"
         );
     }
@@ -138,6 +140,7 @@ mod tests {
             instructions,
             allocations: 0,
             functions: [function.to_owned()].into(),
+            code_bytes: Some(1000),
         };
         let audit = |by_hand, by_enum, by_dyn| {
             audit(&[

@@ -269,7 +269,7 @@ pub(super) fn memory(study: &Lookup<'_>) -> Option<String> {
     };
     Some(format!(
         "An AES-128-GCM context holds {} and an X-Wing private key {}, heap included, and the \
-         deepest call measured needs {:.0} KiB of stack ({}).",
+         deepest call with the default features or simd needs {:.0} KiB of stack ({}).",
         held("AES-128-GCM context")?,
         held("X-Wing private key")?,
         (deepest.spread.min / 1024.0).ceil(),

@@ -31,14 +31,16 @@ type Lines = Vec<Vec<String>>;
 type Published = (&'static str, fn(&Lookup<'_>) -> Vec<Beside>);
 type Beside = (String, String, Option<String>);
 
+pub(super) const TARGETS: Study = Study {
+    name: "targets",
+    question: "How fast is it beside the fastest other library?",
+    sentences: &[fastest::one_message, fastest::cold_start],
+    evidence: (&fastest::HEAD, fastest::lines),
+    published: None,
+};
+
 pub(super) const STUDIES: [Study; 8] = [
-    Study {
-        name: "targets",
-        question: "How fast is it beside the fastest other library?",
-        sentences: &[fastest::one_message, fastest::cold_start],
-        evidence: (&fastest::HEAD, fastest::lines),
-        published: None,
-    },
+    TARGETS,
     Study {
         name: "peers",
         question: "Where does it lose?",
