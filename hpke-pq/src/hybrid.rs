@@ -2,6 +2,7 @@
 
 #[cfg(feature = "alloc")]
 use alloc::{vec, vec::Vec};
+use core::borrow::{Borrow, BorrowMut};
 use core::marker::PhantomData;
 
 use hpke_core::algorithm::kem::{KemAlgorithm, P256, P384, X25519};
@@ -13,7 +14,7 @@ use hpke_core::{ByteArray, Entropy, Error, Field, Generator, Secret};
 
 use crate::markers::{HybridParameters, MlKem768, MlKem768P256, MlKem1024, MlKem1024P384, XWing};
 use crate::primitive::{MlKem, check_encapsulation_key};
-use crate::pure::{Expanded, derive_seed};
+use crate::pure::{Expanded, Stored, derive_seed, store};
 #[cfg(feature = "alloc")]
 use crate::pure::{Secrets, decapsulate_each, encapsulate_each};
 
@@ -36,6 +37,7 @@ type CurveKey<K, D> = Result<
     Error,
 >;
 type KeyPair<K, H> = Result<(<H as Kem<K>>::PrivateKey, <H as Kem<K>>::PublicKey), Error>;
+type MlKemBytes<K> = <<K as HybridParameters>::MlKem as KemAlgorithm>::PublicKey;
 type Ciphertext<K> = <<K as HybridParameters>::MlKem as KemAlgorithm>::Enc;
 
 impl<K: HybridParameters, M: MlKem<K::MlKem>, D: Dh<K::Curve>> Kem<K> for Hybrid<K, M, D> {
@@ -46,12 +48,11 @@ impl<K: HybridParameters, M: MlKem<K::MlKem>, D: Dh<K::Curve>> Kem<K> for Hybrid
     const LIBRARIES: &'static [&'static str] = &[M::LIBRARY, D::LIBRARY];
 
     fn public_key(bytes: &K::PublicKey) -> Result<Self::PublicKey, Error> {
-        let (key, point): (&<K::MlKem as KemAlgorithm>::PublicKey, _) =
-            split(Field::PublicKey, bytes.as_ref())?;
+        let (key, point): (&MlKemBytes<K>, _) = split(Field::PublicKey, bytes.as_ref())?;
         check_encapsulation_key(key.as_ref())?;
         let point = CheckedDh::<K::Curve, D>::public_key(point)?;
         Ok(Expanded {
-            bytes: *bytes,
+            bytes: store(*bytes),
             expanded: (M::encapsulation_key(key)?, point),
         })
     }
@@ -64,14 +65,15 @@ impl<K: HybridParameters, M: MlKem<K::MlKem>, D: Dh<K::Curve>> Kem<K> for Hybrid
         seed: &[u8; 32],
         public: &K::PublicKey,
     ) -> Result<(Self::PrivateKey, Self::PublicKey), Error> {
-        let (_, point): (&<K::MlKem as KemAlgorithm>::PublicKey, _) =
-            split(Field::PublicKey, public.as_ref())?;
+        let (_, point): (&MlKemBytes<K>, _) = split(Field::PublicKey, public.as_ref())?;
         let pair = Self::expand(seed, |scalar| {
             CheckedDh::<K::Curve, D>::key_pair(scalar, point)
         });
         match &pair {
             // Only the ML-KEM half was computed, so only that can differ.
-            Ok((_, computed)) if computed.bytes != *public => Err(Error::MismatchedKeyPair),
+            Ok((_, computed)) if computed.as_ref() != public.as_ref() => {
+                Err(Error::MismatchedKeyPair)
+            }
             _ => pair,
         }
     }
@@ -184,9 +186,9 @@ impl<K: HybridParameters, M: MlKem<K::MlKem>, D: Dh<K::Curve>> Hybrid<K, M, D> {
         let (ml_kem_seed, curve_seed) = split(Field::PrivateKey, seeds)?;
 
         let (scalar, point) = Self::curve_key(curve_seed, import)?;
-        let mut key_bytes = ByteArray::ZERO;
-        let (decapsulation_key, key) = M::key_pair(ml_kem_seed, &mut key_bytes)?;
-        let bytes = join(key_bytes.as_ref(), point.as_ref());
+        let mut key_bytes = store(MlKemBytes::<K>::ZERO);
+        let (decapsulation_key, key) = M::key_pair(ml_kem_seed, key_bytes.borrow_mut())?;
+        let bytes = store_joined(MlKemBytes::<K>::as_ref(key_bytes.borrow()), point.as_ref());
         Ok((
             (decapsulation_key, scalar),
             Expanded {
@@ -280,6 +282,12 @@ fn join<B: ByteArray>(first: &[u8], second: &[u8]) -> B {
     head.copy_from_slice(first);
     tail.copy_from_slice(second);
     joined
+}
+
+/// Not inlined, so that its copy is not in the frame above key generation.
+#[inline(never)]
+fn store_joined<B: ByteArray>(first: &[u8], second: &[u8]) -> Stored<B> {
+    store(join(first, second))
 }
 
 impl<P> KemFor<P> for XWing

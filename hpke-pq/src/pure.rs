@@ -1,7 +1,8 @@
 //! ML-KEM alone as an HPKE KEM.
 
 #[cfg(feature = "alloc")]
-use alloc::{vec, vec::Vec};
+use alloc::{boxed::Box, vec, vec::Vec};
+use core::borrow::{Borrow, BorrowMut};
 use core::marker::PhantomData;
 
 use hpke_core::algorithm::kdf::Shake256;
@@ -20,16 +21,29 @@ use crate::primitive::{MlKem, check_encapsulation_key};
 #[derive(Debug)]
 pub struct PureMlKem<M>(PhantomData<fn() -> M>);
 
+/// A public key's bytes. Inline, each frame above ML-KEM's key generation would hold copies of them.
+#[cfg(feature = "alloc")]
+pub(crate) type Stored<B> = Box<B>;
+#[cfg(not(feature = "alloc"))]
+pub(crate) type Stored<B> = B;
+
+#[inline]
+pub(crate) fn store<B>(bytes: B) -> Stored<B> {
+    #[cfg(feature = "alloc")]
+    let bytes = Box::new(bytes);
+    bytes
+}
+
 /// A serialized public key beside its expanded form.
 #[derive(Clone, Debug)]
 pub struct Expanded<B, T> {
-    pub(crate) bytes: B,
+    pub(crate) bytes: Stored<B>,
     pub(crate) expanded: T,
 }
 
 impl<B: ByteArray, T> AsRef<[u8]> for Expanded<B, T> {
     fn as_ref(&self) -> &[u8] {
-        self.bytes.as_ref()
+        B::as_ref(self.bytes.borrow())
     }
 }
 
@@ -43,14 +57,14 @@ impl<K: MlKemParameters, M: MlKem<K>> Kem<K> for PureMlKem<M> {
     fn public_key(bytes: &K::PublicKey) -> Result<Self::PublicKey, Error> {
         check_encapsulation_key(bytes.as_ref())?;
         Ok(Expanded {
-            bytes: *bytes,
+            bytes: store(*bytes),
             expanded: M::encapsulation_key(bytes)?,
         })
     }
 
     fn key_pair(seed: &[u8; 64]) -> Result<(Self::PrivateKey, Self::PublicKey), Error> {
-        let mut bytes = K::PublicKey::ZERO;
-        let (key, expanded) = M::key_pair(seed, &mut bytes)?;
+        let mut bytes = store(K::PublicKey::ZERO);
+        let (key, expanded) = M::key_pair(seed, bytes.borrow_mut())?;
         Ok((key, Expanded { bytes, expanded }))
     }
 

@@ -13,9 +13,10 @@ use hpke_kit::kdf::{HkdfSha256, HkdfSha512, Shake256};
 use hpke_kit::kem::*;
 use hpke_kit::{AwsLc, CipherSuite, DefaultProvider, Error, Provider, RustCrypto, Suite, dynamic};
 
-const LIMIT: usize = 64 << 10;
+/// A thread with 64 KiB spends the rest on its own storage and first frames.
+const LIMIT: usize = 60 << 10;
 /// The one exception: `ml-kem`'s key generation for ML-KEM-1024 is past the limit by itself.
-const LIMIT_OF_RUSTCRYPTO_1024: usize = 96 << 10;
+const LIMIT_OF_RUSTCRYPTO_1024: usize = 88 << 10;
 /// Long enough for every kernel, with one item to spare.
 const BATCH: usize = 33;
 

@@ -22,11 +22,7 @@ pub(super) fn check(kem_id: u16, seed: &[u8], expanded: &[u8]) -> Result<(), Err
         0x0040 => expands_to::<ml_kem_512::DecapsulationKey>(&seed, expanded),
         0x0041 => expands_to::<ml_kem_768::DecapsulationKey>(&seed, expanded),
         #[cfg(all(feature = "aws-lc", feature = "pq"))]
-        0x0042 => {
-            let mut expected = crate::Secret::zeroed();
-            hpke_backend_awslc::expand_ml_kem_1024(&seed.0, expected.array_mut())?;
-            expected[..].ct_eq(expanded).into()
-        }
+        0x0042 => aws_lc_expands_to(&seed, expanded)?,
         #[cfg(not(all(feature = "aws-lc", feature = "pq")))]
         0x0042 => expands_to::<ml_kem::ml_kem_1024::DecapsulationKey>(&seed, expanded),
         _ => false,
@@ -43,4 +39,12 @@ fn expands_to<K: From<Seed> + ExpandedKeyEncoding>(seed: &Seed, expanded: &[u8])
         .as_slice()
         .ct_eq(expanded)
         .into()
+}
+
+#[cfg(all(feature = "aws-lc", feature = "pq"))]
+#[inline(never)]
+fn aws_lc_expands_to(seed: &Seed, expanded: &[u8]) -> Result<bool, Error> {
+    let mut expected = crate::Secret::zeroed();
+    hpke_backend_awslc::expand_ml_kem_1024(&seed.0, expected.array_mut())?;
+    Ok(expected[..].ct_eq(expanded).into())
 }
