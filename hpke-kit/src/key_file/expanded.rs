@@ -32,13 +32,21 @@ pub(super) fn check(kem_id: u16, seed: &[u8], expanded: &[u8]) -> Result<(), Err
         .ok_or(KeyFileError::MismatchedSeed.into())
 }
 
-/// Inlined, the three parameter sets' keys would add up on the stack.
+/// Inlined, the three parameter sets' keys and these two steps would add up on the stack.
 #[inline(never)]
 fn expands_to<K: From<Seed> + ExpandedKeyEncoding>(seed: &Seed, expanded: &[u8]) -> bool {
-    Zeroizing::new(K::from(*seed).to_expanded_bytes())
-        .as_slice()
-        .ct_eq(expanded)
-        .into()
+    #[inline(never)]
+    fn generate<K: From<Seed>>(seed: &Seed) -> K {
+        K::from(*seed)
+    }
+
+    #[inline(never)]
+    fn is_encoded_as(key: &impl ExpandedKeyEncoding, expanded: &[u8]) -> bool {
+        let encoded = Zeroizing::new(key.to_expanded_bytes());
+        encoded.as_slice().ct_eq(expanded).into()
+    }
+
+    is_encoded_as(&generate::<K>(seed), expanded)
 }
 
 #[cfg(all(feature = "aws-lc", feature = "pq"))]
