@@ -46,9 +46,10 @@ fn working_memory<T, E>(count: usize, batch: &impl Fn(usize) -> Vec<Result<T, E>
 }
 
 fn assert_flat<T, E>(name: &str, batch: impl Fn(usize) -> Vec<Result<T, E>>) {
-    // Both are whole numbers of the windows that two threads take.
-    const SMALL: usize = 512;
-    const LARGE: usize = 16 * SMALL;
+    // Both are whole numbers of the windows that two threads take, and more than one: only from the
+    // second on does a window's own list of results lie beside the batch's.
+    const SMALL: usize = 2 * 512;
+    const LARGE: usize = 8 * SMALL;
     let [small, large] = [SMALL, LARGE].map(|count| working_memory(count, &batch));
     // Even one pointer per item would exceed this.
     let slack = (LARGE - SMALL) * size_of::<usize>() / 2;
