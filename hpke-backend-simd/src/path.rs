@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::arch::Cpu;
+use crate::arch::{Avx512, Cpu, Ifma};
 
 /// What computes X25519.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,4 +79,11 @@ pub(crate) fn allowed<S: Selection, C: Cpu>() -> Option<C> {
     } else {
         None
     }
+}
+
+/// The token for hashing on 512 bits, if it is allowed and pays. The CPUs that have AVX-512 without
+/// IFMA, such as Skylake's Xeons, slow the whole core for it by more than the wider lanes gain.
+#[inline]
+pub(crate) fn wide_hashing<S: Selection>() -> Option<Avx512> {
+    Ifma::in_hardware().and(allowed::<S, Avx512>())
 }

@@ -6,7 +6,7 @@ use hex_literal::hex;
 
 use super::sponge::{Function, Hashing, Sponges};
 use crate::arch::{Avx2, Avx512, KeccakUnit, Kernel, SelfCheck};
-use crate::path::{Selection, allowed};
+use crate::path::{Selection, allowed, wide_hashing};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Engine {
@@ -23,7 +23,7 @@ impl Engine {
         if messages < 3 {
             return None;
         }
-        let widest = allowed::<S, _>().map(Self::Avx512).filter(Self::is_sound);
+        let widest = wide_hashing::<S>().map(Self::Avx512).filter(Self::is_sound);
         widest.or_else(|| allowed::<S, _>().map(Self::Avx2).filter(Self::is_sound))
     }
 

@@ -4,7 +4,7 @@ use hex_literal::hex;
 
 use super::group::{Authenticate, Group, MOST_LANES, Mac};
 use crate::arch::{Avx2, Avx512, Cpu, SelfCheck, Sha};
-use crate::path::{Selection, allowed};
+use crate::path::{Selection, allowed, wide_hashing};
 
 #[derive(Clone, Copy)]
 pub(super) enum Engine {
@@ -27,7 +27,7 @@ impl Engine {
         };
         // Eight lanes gain so little on the SHA instructions that only a long batch repays the set-up.
         let narrow_pays = messages >= 32 || Sha::detect().is_none();
-        let wide = allowed::<S, Avx512>().map(Self::Avx512);
+        let wide = wide_hashing::<S>().map(Self::Avx512);
         match wide {
             Some(engine) if messages < engine.fewest() => None,
             Some(engine) if fit(&engine, &WIDE) => wide,

@@ -20,9 +20,17 @@ pub(crate) fn is_on() -> bool {
 }
 
 /// Whether the subjects can use AVX-512.
-pub(crate) fn has_avx512() -> bool {
+fn has_avx512() -> bool {
     #[cfg(target_arch = "x86_64")]
     return !is_on() && std::arch::is_x86_feature_detected!("avx512f");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+/// Whether they can use its IFMA, without which `simd` takes the AVX2 paths.
+pub(crate) fn has_ifma() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return has_avx512() && std::arch::is_x86_feature_detected!("avx512ifma");
     #[cfg(not(target_arch = "x86_64"))]
     false
 }

@@ -17,7 +17,7 @@ use crate::task::{
 
 type ChaCha<P> = Suite<kem::X25519, HkdfSha256, ChaCha20Poly1305, P>;
 
-/// The ratio to the fastest peer: with the default features, with `simd` and AVX-512, and with `simd` and AVX2.
+/// The ratio to the fastest peer: with the default features, with `simd` and IFMA, and with `simd` and AVX2.
 type Goals = [Option<f64>; 3];
 const NONE: Goals = [None; 3];
 
@@ -77,8 +77,8 @@ pub(super) fn comparisons() -> Vec<Comparison> {
 }
 
 fn against_peers(ours: &[Contender]) -> Vec<Comparison> {
-    let compare = |table, case: String, task: Task, plain: Op, [default, avx512, avx2]: Goals| {
-        let goals = [default, if mask::has_avx512() { avx512 } else { avx2 }];
+    let compare = |table, case: String, task: Task, plain: Op, [default, ifma, avx2]: Goals| {
+        let goals = [default, if mask::has_ifma() { ifma } else { avx2 }];
         let ours = ours
             .iter()
             .zip(goals)

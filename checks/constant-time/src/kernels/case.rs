@@ -62,8 +62,8 @@ impl Needs {
         match self {
             Self::Nothing => true,
             Self::Avx2 => has!("avx2"),
-            Self::Avx512 => has!("avx512vl") && has!("avx512bw"),
-            Self::Ifma => Self::Avx512.is_met() && has!("avx512ifma"),
+            // No kernel takes 512 bits on a CPU without IFMA.
+            Self::Avx512 | Self::Ifma => has!("avx512vl") && has!("avx512bw") && has!("avx512ifma"),
             Self::Vbmi => Self::Avx512.is_met() && has!("avx512vbmi") && has!("avx512vbmi2"),
             Self::Vaes => has!("vaes") && has!("vpclmulqdq"),
             Self::Vaes512 => Self::Avx512.is_met() && Self::Vaes.is_met(),
