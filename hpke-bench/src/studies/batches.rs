@@ -12,10 +12,9 @@ use crate::contender::Contender;
 use crate::lab::{Comparison, Entry, mask};
 use crate::task::{AES_128, Handover, ML_KEM_768, Many, Named, Op, P256, Task, X_WING, X25519};
 
-/// X25519 held to AVX2, beside the other paths in one process. The masked rows hold everything to it.
+/// Our lanes held to AVX2, beside the other paths in one process. The masked rows hold everything to it.
 struct OnAvx2;
-provide!(OnAvx2: Simd<DefaultProvider, Avx2> => kem::X25519);
-provide!(OnAvx2: DefaultProvider => HkdfSha256, Aes128Gcm);
+provide!(OnAvx2: Simd<DefaultProvider, Avx2> => kem::X25519, HkdfSha256, Aes128Gcm);
 
 /// Sealing or opening: of many messages, and as a single call.
 type Direction = (fn(Many) -> Op, Op);
