@@ -121,6 +121,14 @@ fn an_odd_key_or_message_in_any_lane_matches() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
+fn only_a_cpu_with_ifma_takes_sixteen_lanes() {
+    let lanes = Engine::for_batch::<crate::Auto>(64).map(Engine::lanes);
+    let has_ifma = std::is_x86_feature_detected!("avx512ifma");
+    assert_eq!(lanes == Some(16), has_ifma);
+}
+
+#[test]
 fn the_self_check_passes() {
     assert!(engines().all(Engine::gives_known_answers));
 }
