@@ -48,6 +48,8 @@ pub(crate) enum Needs {
     Nothing,
     Avx2,
     Avx512,
+    /// AVX-512 alone, on a path that only a CPU with IFMA takes.
+    Avx512WithIfma,
     Ifma,
     Vbmi,
     Vaes,
@@ -62,8 +64,8 @@ impl Needs {
         match self {
             Self::Nothing => true,
             Self::Avx2 => has!("avx2"),
-            // No kernel takes 512 bits on a CPU without IFMA.
-            Self::Avx512 | Self::Ifma => has!("avx512vl") && has!("avx512bw") && has!("avx512ifma"),
+            Self::Avx512 => has!("avx512vl") && has!("avx512bw"),
+            Self::Ifma | Self::Avx512WithIfma => Self::Avx512.is_met() && has!("avx512ifma"),
             Self::Vbmi => Self::Avx512.is_met() && has!("avx512vbmi") && has!("avx512vbmi2"),
             Self::Vaes => has!("vaes") && has!("vpclmulqdq"),
             Self::Vaes512 => Self::Avx512.is_met() && Self::Vaes.is_met(),

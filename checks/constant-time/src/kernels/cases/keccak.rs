@@ -13,9 +13,13 @@ type Of<P, F> = <P as Provider<F>>::Impl;
 type Lanes<S> = Of<Simd<RustCrypto, S>, Shake256>;
 
 pub(super) fn add(cases: &mut Cases) {
-    cases.trace("keccak, AVX-512, a batch", Needs::Avx512, batch::<Auto>);
+    cases.trace(
+        "keccak, AVX-512, a batch",
+        Needs::Avx512WithIfma,
+        batch::<Auto>,
+    );
     cases.trace("keccak, AVX2, a batch", Needs::Avx2, batch::<Avx2>);
-    cases.compare("keccak, AVX-512", Needs::Avx512, compare::<Auto>);
+    cases.compare("keccak, AVX-512", Needs::Avx512WithIfma, compare::<Auto>);
     cases.compare("keccak, AVX2", Needs::Avx2, compare::<Avx2>);
 }
 

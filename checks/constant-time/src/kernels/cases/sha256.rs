@@ -12,9 +12,9 @@ type Lanes<S> = <Simd<Reference, S> as Provider<HkdfSha256>>::Impl;
 type Library = <Reference as Provider<HkdfSha256>>::Impl;
 
 pub(super) fn add(cases: &mut Cases) {
-    cases.trace("sha256, AVX-512", Needs::Avx512, batch::<Auto, 16>);
+    cases.trace("sha256, AVX-512", Needs::Avx512WithIfma, batch::<Auto, 16>);
     cases.trace("sha256, AVX2", Needs::Avx2, batch::<Avx2, 8>);
-    cases.compare("sha256, AVX-512", Needs::Avx512, compare::<Auto>);
+    cases.compare("sha256, AVX-512", Needs::Avx512WithIfma, compare::<Auto>);
     cases.compare("sha256, AVX2", Needs::Avx2, compare::<Avx2>);
 }
 

@@ -89,7 +89,7 @@ fn marks_of(needs: Needs) -> &'static [CpuidFeature] {
     match needs {
         Needs::Nothing => &[],
         Needs::Avx2 => &[CpuidFeature::AVX2],
-        Needs::Avx512 => &[CpuidFeature::AVX512F],
+        Needs::Avx512 | Needs::Avx512WithIfma => &[CpuidFeature::AVX512F],
         Needs::Ifma => &[CpuidFeature::AVX512_IFMA],
         Needs::Vbmi => &[CpuidFeature::AVX512_VBMI],
         Needs::Vaes => &[CpuidFeature::VAES],
