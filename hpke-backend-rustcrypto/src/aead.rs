@@ -1,6 +1,5 @@
 //! The AEADs, through the `aead` traits.
 
-use aes_gcm::aead::consts::{U12, U16};
 use aes_gcm::aead::inout::InOutBuf;
 use aes_gcm::aead::{AeadInOut, KeyInit};
 use hpke_core::Error;
@@ -14,21 +13,52 @@ const REFUSED: Error = Error::Backend {
     operation: "the AEAD",
 };
 
-/// An AEAD and its RustCrypto type.
+type Text<'a> = InOutBuf<'a, 'a, u8>;
+
+/// An AEAD, its RustCrypto type and its operations.
+///
+/// They are not generic, so their loops are compiled here. A program that is built for size can
+/// then have this crate alone optimized for speed.
 pub trait KnownAead: AeadAlgorithm {
-    type Keyed: AeadInOut<NonceSize = U12, TagSize = U16> + KeyInit + Send + Sync + 'static;
+    type Keyed: KeyInit + Send + Sync + 'static;
+
+    fn encrypt(
+        key: &Self::Keyed,
+        nonce: &[u8; 12],
+        aad: &[u8],
+        text: Text<'_>,
+    ) -> Result<[u8; 16], Error>;
+    fn decrypt(
+        key: &Self::Keyed,
+        nonce: &[u8; 12],
+        aad: &[u8],
+        text: Text<'_>,
+        tag: &[u8; 16],
+    ) -> Result<(), Error>;
 }
 
-impl KnownAead for Aes128Gcm {
-    type Keyed = aes_gcm::Aes128Gcm;
+macro_rules! known_aeads {
+    ($($aead:ty => $keyed:ty,)+) => {$(
+        impl KnownAead for $aead {
+            type Keyed = $keyed;
+
+            fn encrypt(key: &$keyed, nonce: &[u8; 12], aad: &[u8], text: Text<'_>) -> Result<[u8; 16], Error> {
+                let tag = key.encrypt_inout_detached(nonce.into(), aad, text);
+                tag.map(Into::into).map_err(|_| REFUSED)
+            }
+
+            fn decrypt(key: &$keyed, nonce: &[u8; 12], aad: &[u8], text: Text<'_>, tag: &[u8; 16]) -> Result<(), Error> {
+                let verdict = key.decrypt_inout_detached(nonce.into(), aad, text, tag.into());
+                verdict.map_err(|_| Error::Open)
+            }
+        }
+    )+};
 }
 
-impl KnownAead for Aes256Gcm {
-    type Keyed = aes_gcm::Aes256Gcm;
-}
-
-impl KnownAead for ChaCha20Poly1305 {
-    type Keyed = chacha20poly1305::ChaCha20Poly1305;
+known_aeads! {
+    Aes128Gcm => aes_gcm::Aes128Gcm,
+    Aes256Gcm => aes_gcm::Aes256Gcm,
+    ChaCha20Poly1305 => chacha20poly1305::ChaCha20Poly1305,
 }
 
 pub struct KeyedAead<A: KnownAead>(A::Keyed);
@@ -46,34 +76,6 @@ impl<A: KnownAead> Aead<A> for KeyedAead<A> {
     }
 }
 
-impl<A: KnownAead> KeyedAead<A> {
-    #[inline]
-    fn encrypt(
-        &self,
-        nonce: &[u8; 12],
-        aad: &[u8],
-        buffer: InOutBuf<'_, '_, u8>,
-    ) -> Result<[u8; 16], Error> {
-        self.0
-            .encrypt_inout_detached(nonce.into(), aad, buffer)
-            .map(Into::into)
-            .map_err(|_| REFUSED)
-    }
-
-    #[inline]
-    fn decrypt(
-        &self,
-        nonce: &[u8; 12],
-        aad: &[u8],
-        buffer: InOutBuf<'_, '_, u8>,
-        tag: &[u8; 16],
-    ) -> Result<(), Error> {
-        self.0
-            .decrypt_inout_detached(nonce.into(), aad, buffer, tag.into())
-            .map_err(|_| Error::Open)
-    }
-}
-
 impl<A: KnownAead> Cipher for KeyedAead<A> {
     #[inline]
     fn seal_in_place(
@@ -82,7 +84,7 @@ impl<A: KnownAead> Cipher for KeyedAead<A> {
         aad: &[u8],
         buffer: &mut [u8],
     ) -> Result<[u8; 16], Error> {
-        self.encrypt(nonce, aad, buffer.into())
+        A::encrypt(&self.0, nonce, aad, buffer.into())
     }
 
     #[inline]
@@ -93,7 +95,7 @@ impl<A: KnownAead> Cipher for KeyedAead<A> {
         buffer: &mut [u8],
         tag: &[u8; 16],
     ) -> Result<(), Error> {
-        self.decrypt(nonce, aad, buffer.into(), tag)
+        A::decrypt(&self.0, nonce, aad, buffer.into(), tag)
     }
 
     #[inline]
@@ -104,11 +106,8 @@ impl<A: KnownAead> Cipher for KeyedAead<A> {
         plaintext: &[u8],
         out: &mut [u8],
     ) -> Result<[u8; 16], Error> {
-        self.encrypt(
-            nonce,
-            aad,
-            InOutBuf::new(plaintext, out).map_err(|_| REFUSED)?,
-        )
+        let text = InOutBuf::new(plaintext, out).map_err(|_| REFUSED)?;
+        A::encrypt(&self.0, nonce, aad, text)
     }
 
     #[inline]
@@ -120,12 +119,8 @@ impl<A: KnownAead> Cipher for KeyedAead<A> {
         tag: &[u8; 16],
         out: &mut [u8],
     ) -> Result<(), Error> {
-        self.decrypt(
-            nonce,
-            aad,
-            InOutBuf::new(ciphertext, out).map_err(|_| REFUSED)?,
-            tag,
-        )
+        let text = InOutBuf::new(ciphertext, out).map_err(|_| REFUSED)?;
+        A::decrypt(&self.0, nonce, aad, text, tag)
     }
 }
 

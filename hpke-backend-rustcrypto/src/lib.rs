@@ -42,7 +42,7 @@ use hpke_pq::{MlKem512, MlKem768, MlKem1024};
 // For `hpke-kit`, which joins these with another backend.
 #[doc(hidden)]
 #[cfg(feature = "pq")]
-pub use self::ml_kem::{Expander, MlKem1024ExpandedBy};
+pub use self::ml_kem::{BUILT_FOR_SIZE, Expander, KnownMlKem, MlKem1024ExpandedBy};
 #[doc(hidden)]
 pub use self::prepared::WithTables;
 

@@ -20,6 +20,9 @@ const REFUSED: Error = Error::Backend {
     operation: "ML-KEM",
 };
 
+/// Then `ml-kem`'s frames are larger, and making a key leaves no room for many frames above it.
+pub const BUILT_FOR_SIZE: bool = cfg!(for_size);
+
 type PrivateKey<K> = <<K as KnownMlKem>::Set as Kem>::DecapsulationKey;
 type PublicKey<K> = <<K as KnownMlKem>::Set as Kem>::EncapsulationKey;
 
@@ -28,12 +31,18 @@ type PublicKey<K> = <<K as KnownMlKem>::Set as Kem>::EncapsulationKey;
 /// They are not generic, so they are compiled once, here, and not inlined, so that their large
 /// frames do not add up on the stack.
 pub trait KnownMlKem: MlKemParameters {
+    /// The `ml-kem` crate's name for it.
     type Set: Kem<DecapsulationKey: Clone + Send + Sync, EncapsulationKey: Send + Sync>;
 
+    /// Expands `seed`, and zeroes the stack that this used.
     fn generate(seed: &[u8; 64]) -> PrivateKey<Self>;
+    /// Also writes its `bytes`.
     fn public_half(key: &PrivateKey<Self>, bytes: &mut Self::PublicKey) -> PublicKey<Self>;
+    /// `None` if it fails the modulus check.
     fn parse(bytes: &Self::PublicKey) -> Option<PublicKey<Self>>;
+    /// With the randomness `m`.
     fn encapsulate(key: &PublicKey<Self>, m: &B32) -> (Ciphertext<Self::Set>, SharedKey);
+    /// With implicit rejection.
     fn decapsulate(key: &PrivateKey<Self>, ciphertext: &Self::Enc) -> SharedKey;
 }
 
@@ -103,10 +112,17 @@ pub struct Imported<E>(PhantomData<E>);
 impl<E: Expander> KeyGeneration<MlKem1024> for Imported<E> {
     #[inline(never)]
     fn generate(seed: &[u8; 64]) -> Result<PrivateKey<MlKem1024>, Error> {
-        let mut expanded = BoxedSecret::zeroed();
-        E::expand(seed, expanded.array_mut())?;
+        let expanded = expand::<E>(seed)?;
         scrub_after::<{ 44 << 10 }, _>(|| import(expanded.array()))
     }
+}
+
+/// Not inlined, since a build for size makes the box's zeros on the stack.
+#[inline(never)]
+fn expand<E: Expander>(seed: &[u8; 64]) -> Result<BoxedSecret<[u8; 3168]>, Error> {
+    let mut expanded = BoxedSecret::zeroed();
+    E::expand(seed, expanded.array_mut())?;
+    Ok(expanded)
 }
 
 #[inline(never)]

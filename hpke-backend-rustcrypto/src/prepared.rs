@@ -130,13 +130,19 @@ fn all_plain<'a, P>(
 /// `create` builds the table's 30 KiB on the stack, and returning it would take as much again. A
 /// variable that lives across an `await` is part of the future, so this has it returned to the heap.
 fn table_of(point: &EdwardsPoint) -> Option<Arc<EdwardsBasepointTable>> {
+    // Each has a table in its frame, so neither may be inlined into the other's caller.
+    #[inline(never)]
+    fn create(point: &EdwardsPoint) -> EdwardsBasepointTable {
+        EdwardsBasepointTable::create(point)
+    }
+
     #[inline(never)]
     fn share(table: &EdwardsBasepointTable) -> Arc<EdwardsBasepointTable> {
         Arc::new(table.clone())
     }
 
     let mut build = Box::pin(async {
-        let table = EdwardsBasepointTable::create(point);
+        let table = create(point);
         future::ready(()).await;
         share(&table)
     });

@@ -55,9 +55,8 @@ pub fn allocate(len: usize) -> Result<Vec<u8>, Error> {
     Ok(bytes)
 }
 
-/// [`allocate`], filled with zeros.
+/// [`allocate`], filled with zeros. It is compiled here, since a caller built for size would write each byte by itself.
 #[cfg(feature = "alloc")]
-#[inline]
 pub(crate) fn zeroed(len: usize) -> Result<Vec<u8>, Error> {
     let mut bytes = allocate(len)?;
     bytes.resize(len, 0);

@@ -1,4 +1,5 @@
 //! No call needs more than 64 KiB of stack: `cargo run --release -p hpke-stack [--features all]`.
+//! With `--profile size` in place of `--release`, it checks a build for size.
 //!
 //! Each call is measured once, so the figures include whatever a first call builds.
 

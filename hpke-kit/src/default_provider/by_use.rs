@@ -1,7 +1,8 @@
 //! ML-KEM from one library while a key is new, and from another once it has been used a few times.
 //!
 //! AWS-LC makes a key quickly, and expands its matrix again for each message. RustCrypto keeps the
-//! matrix, which only a key that is used again and again repays.
+//! matrix, which only a key that is used again and again repays. In a build for size its keys take
+//! too much stack to be made in the middle of a call, so there every key stays with AWS-LC.
 
 #![allow(unreachable_pub, reason = "these are parameters of public types")]
 
@@ -10,6 +11,7 @@ use alloc::sync::Arc;
 use core::marker::PhantomData;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use hpke_backend_rustcrypto::BUILT_FOR_SIZE;
 use hpke_core::internal::OnceBox;
 
 use crate::backend::{ByteArray, MlKem, MlKemParameters};
@@ -31,7 +33,7 @@ fn starts_late<K: Algorithm>() -> bool {
     let has_avx512 = std::is_x86_feature_detected!("avx512vl");
     #[cfg(not(target_arch = "x86_64"))]
     let has_avx512 = false;
-    has_avx512 && !is_large::<K>()
+    has_avx512 && !is_large::<K>() && !BUILT_FOR_SIZE
 }
 
 /// The provider of ML-KEM from `Early` and then from `Late`.
@@ -88,7 +90,9 @@ impl<Bytes, Early, Late> Key<Bytes, Early, Late> {
         make: fn(&Bytes) -> Result<Box<Late>, Error>,
     ) -> Result<Form<'_, Early, Late>, Error> {
         match (self.late.get(), &self.early) {
-            (None, Some(early)) if self.uses.fetch_add(1, Relaxed) < EARLY_USES => {
+            (None, Some(early))
+                if BUILT_FOR_SIZE || self.uses.fetch_add(1, Relaxed) < EARLY_USES =>
+            {
                 Ok(Form::Early(early))
             }
             _ => self
@@ -100,7 +104,11 @@ impl<Bytes, Early, Late> Key<Bytes, Early, Late> {
 }
 
 impl<K, Early: 'static, Late: 'static> Implements<K> for Both<Early, Late> {
-    const LIBRARY: &'static str = "AWS-LC, then RustCrypto";
+    const LIBRARY: &'static str = if BUILT_FOR_SIZE {
+        "AWS-LC"
+    } else {
+        "AWS-LC, then RustCrypto"
+    };
 }
 
 impl<K: MlKemParameters, Early: MlKem<K>, Late: MlKem<K>> MlKem<K> for Both<Early, Late> {
@@ -125,7 +133,7 @@ impl<K: MlKemParameters, Early: MlKem<K>, Late: MlKem<K>> MlKem<K> for Both<Earl
     }
 
     fn encapsulation_key(bytes: &K::PublicKey) -> Result<Self::EncapsulationKey, Error> {
-        if starts_late::<K>() || is_large::<K>() {
+        if starts_late::<K>() || is_large::<K>() && !BUILT_FOR_SIZE {
             let late = Late::encapsulation_key(bytes)?;
             return Ok(Key::already_late(Box::new(*bytes), late));
         }
@@ -203,10 +211,13 @@ fn a_key_changes_library_after_its_early_uses_and_no_byte_changes() {
                 Both::<Early, Late>::decapsulate(&private, &ciphertext),
                 secret
             );
-            let is_late = used > EARLY_USES || starts_late::<K>();
+            let is_late = used > EARLY_USES && !BUILT_FOR_SIZE || starts_late::<K>();
             assert_eq!(private.late.get().is_some(), is_late);
             assert_eq!(own.late.get().is_some(), is_late && !is_large::<K>());
-            assert_eq!(imported.late.get().is_some(), is_late || is_large::<K>());
+            assert_eq!(
+                imported.late.get().is_some(),
+                is_late || is_large::<K>() && !BUILT_FOR_SIZE
+            );
         }
     }
     type Of<P, K> = <P as Provider<K>>::Impl;
