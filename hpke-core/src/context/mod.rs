@@ -149,18 +149,23 @@ impl<S: Symmetric> Context<S> {
     ) -> Result<T, Error> {
         let state = &mut *self.0;
         let next = state.seq.checked_add(1).ok_or(Error::MessageLimit)?;
-        let output = message(&state.aead, state.compute_nonce(state.seq).array())?;
-        state.seq = next;
-        Ok(output)
+        let output = message(&state.aead, state.compute_nonce(state.seq).array());
+        if output.is_ok() {
+            state.seq = next;
+        }
+        output
     }
 }
 
 impl<S: Symmetric> State<S> {
     #[inline]
     fn compute_nonce(&self, seq: u64) -> Secret<Nonce> {
+        // As eight bytes and then four, which is how it is copied. A load across two fresh stores stalls.
         let mut nonce = self.base_nonce.clone();
-        let [_, _, _, _, low @ ..] = nonce.array_mut();
-        *low = (u64::from_be_bytes(*low) ^ seq).to_be_bytes();
+        let [head @ .., _, _, _, _] = nonce.array_mut();
+        *head = (u64::from_be_bytes(*head) ^ (seq >> 32)).to_be_bytes();
+        let [_, _, _, _, _, _, _, _, tail @ ..] = nonce.array_mut();
+        *tail = (u32::from_be_bytes(*tail) ^ seq as u32).to_be_bytes();
         nonce
     }
 }
