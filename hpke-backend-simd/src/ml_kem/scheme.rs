@@ -196,7 +196,9 @@ pub(super) fn decapsulate<V: Lanes16>(
     let mut work = Workspace::ZERO;
     let mut again = [0; Parameters::ALL[2].ciphertext_len()];
     let again = &mut again[..parameters.ciphertext_len()];
-    for items in items.chunks_mut(LANES) {
+    let mut groups = items.chunks_mut(LANES).peekable();
+    while let Some(items) = groups.next() {
+        let next = groups.peek().map_or(&[][..], |next| next);
         let count = items.len();
         let mut inputs = [[&key.z[..], &[]]; LANES];
         for ((item, m), input) in items.iter().zip(&mut messages).zip(&mut inputs) {
@@ -224,6 +226,9 @@ pub(super) fn decapsulate<V: Lanes16>(
         let mut noise = encryption_noise(parameters, seeds);
         let mut accepted = [0; LANES];
         for i in 0..count {
+            if let Some(later) = next.get(i) {
+                prefetch(later.ciphertext.as_chunks::<64>().0);
+            }
             let noise = (&mut noise, &mut sponges);
             work.encrypt::<V>(parameters, (key.public, false), &messages[i], noise, again);
             accepted[i] = equal_mask(again, inputs[i][1]);
