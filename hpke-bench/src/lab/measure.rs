@@ -174,13 +174,13 @@ fn beside(references: Vec<Samples>, mut rows: Vec<Row>) -> Vec<Row> {
     rows
 }
 
-/// A row for each subject and unit, whose figures are its samples.
+/// A row for each subject and unit. Each figure is a run, so that a ratio compares those of one round.
 fn figures(comparison: &Comparison, all: Vec<Figure>) -> Vec<Row> {
     let key = |&(subject, role, unit, _): &Figure| (subject, role, unit);
     let row = |own @ (subject, role, unit)| {
         let figures = all.iter().filter(|each| key(each) == own);
-        let run = figures.map(|(.., value)| *value as f64).collect();
-        Row::new(comparison.place.clone(), subject, role, unit, &[run])
+        let runs = figures.map(|(.., value)| vec![*value as f64]).collect_vec();
+        Row::new(comparison.place.clone(), subject, role, unit, &runs)
     };
     all.iter().map(key).unique().filter_map(row).collect()
 }

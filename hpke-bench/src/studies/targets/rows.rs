@@ -2,7 +2,6 @@
 
 use std::iter::{once, zip};
 
-use anyhow::Context;
 use hpke_backend_simd::{Avx2, Path, Simd};
 use hpke_kit::{AwsLc, RustCrypto, kem};
 use itertools::iproduct;
@@ -78,7 +77,7 @@ fn comparisons() -> Vec<Comparison> {
         against_peers(&ours),
         choices(&ours[0]),
         batches(&ours[1]),
-        short_batches(&ours[1]),
+        short_batches(),
     ];
     parts.into_iter().flatten().collect()
 }
@@ -210,32 +209,29 @@ fn batches(simd: &Contender) -> Vec<Comparison> {
 }
 
 /// What lies around the kernels weighs most in a batch of short ML-KEM messages. Each seal has its own key.
-fn short_batches(simd: &Contender) -> Vec<Comparison> {
+fn short_batches() -> Vec<Comparison> {
     let ops = [
         (Op::SealMany(64, Batch), 0.85),
         (Op::OpenMany(64, Batch), 0.90),
     ];
-    let compare = |((op, ratio), cold)| {
+    // A busy server keeps the code in its caches, so the last has no target.
+    let caches = [
+        ("warm", "keys in the cache", true),
+        ("cold-keys", "keys out of the cache", true),
+        ("cold", "keys and code out of the cache", false),
+    ];
+    let compare = |((op, ratio), (mode, cache, has_target)): (_, (_, _, bool))| {
         let task = Task::new(ML_KEM_768, AES_128, op, 64);
-        let ours = simd.entry(task);
         let sample = move || {
-            let theirs = release::time(task, cold)?;
-            let mut workload = ours.workload()?.context("simd lacks the batch")?;
-            let ours = release::least_time(cold, &mut || workload.run(1, &mut |call| call()))?;
+            let [ours, theirs] = release::times(task, mode)?.map(|time| time / 64);
             Ok(vec![
-                (BUILDS[1], Role::Subject, TIME, ours / workload.messages),
-                (
-                    release::COMMIT,
-                    Role::Rival,
-                    TIME,
-                    theirs / workload.messages,
-                ),
+                (BUILDS[1], Role::Subject, TIME, ours),
+                (release::COMMIT, Role::Rival, TIME, theirs),
             ])
         };
-        let cache = if cold { "out of" } else { "in" };
-        let case = format!("{ML_KEM_768} {op}, 64 B, keys {cache} the cache");
+        let case = format!("{ML_KEM_768} {op}, 64 B, {cache}");
         let mut row = Comparison::new("Short batch against the release", case, []).batch(64);
-        row.target = Some((TIME, ratio));
+        row.target = has_target.then_some((TIME, ratio));
         let note = format!(
             "Git or the commit {} is missing, so nothing was measured against it.",
             release::COMMIT
@@ -243,7 +239,7 @@ fn short_batches(simd: &Contender) -> Vec<Comparison> {
         row.by(Measure::Processes(Box::new(sample)))
             .only_if(release::is_at_hand(), &note)
     };
-    iproduct!(ops, [false, true]).map(compare).collect()
+    iproduct!(ops, caches).map(compare).collect()
 }
 
 #[test]

@@ -1,15 +1,14 @@
 //! The release that some targets are set against: its library, out of git, in a small program of its own.
-
-mod sampling;
+//!
+//! Today's library is timed in the same program. In the laboratory's own, its code lies on many more pages.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow, ensure};
 
-pub(crate) use self::sampling::least_time;
 use super::task::{Op, Task};
 use crate::lab::shell::{built, output, root, target_folder};
 
@@ -27,28 +26,30 @@ pub(crate) fn is_at_hand() -> bool {
     answer.is_ok_and(|answer| answer.status.success())
 }
 
-/// Builds the program with `cargo`, a `cargo build --release` that says for what.
+/// Builds the program on the release with `cargo`, a `cargo build --release` that says for what.
 pub(crate) fn build(cargo: &mut Command) -> Result<PathBuf> {
     ensure!(is_at_hand(), "git, or the commit {COMMIT}, is missing");
-    eprintln!("Building a program on the release {COMMIT}, which takes a minute or two.");
-    let folder = target_folder().join(COMMIT);
-    let [source, package] = ["source", "program"].map(|name| folder.join(name));
-    if !package.join("Cargo.lock").exists() {
-        fs::create_dir_all(&source).and(fs::create_dir_all(package.join("src")))?;
-        let archive = folder.join("source.tar");
+    let source = target_folder().join(COMMIT).join("source");
+    if !source.join("Cargo.lock").exists() {
+        fs::create_dir_all(&source)?;
+        let archive = source.with_extension("tar");
         output(git().args(["archive", COMMIT, "--output"]).arg(&archive))?;
-        output(
-            Command::new("tar")
-                .arg("-xf")
-                .arg(archive)
-                .current_dir(&source),
-        )?;
-        fs::copy(source.join("Cargo.lock"), package.join("Cargo.lock"))?;
+        let mut tar = Command::new("tar");
+        output(tar.arg("-xf").arg(archive).current_dir(&source))?;
     }
+    build_on(COMMIT, &source, cargo)
+}
+
+fn build_on(name: &str, workspace: &Path, cargo: &mut Command) -> Result<PathBuf> {
+    eprintln!("Building a program on {name}, which takes a minute or two.");
+    let package = target_folder().join(name).join("program");
+    fs::create_dir_all(package.join("src"))?;
+    fs::copy(workspace.join("Cargo.lock"), package.join("Cargo.lock"))?;
+    let kit = serde_json::to_string(&workspace.join("hpke-kit"))?;
+    let manifest = include_str!("manifest.toml").replace("NAME", &format!("on-{name}"));
     for (name, text) in [
-        ("Cargo.toml", include_str!("manifest.toml")),
+        ("Cargo.toml", &*manifest.replace("KIT", &kit)),
         ("src/main.rs", include_str!("program.rs")),
-        ("src/sampling.rs", include_str!("sampling.rs")),
     ] {
         // A newer file would have Cargo build again.
         if !fs::read_to_string(package.join(name)).is_ok_and(|old| old == text) {
@@ -68,12 +69,22 @@ pub(crate) fn arguments(task: Task, mode: &str) -> [String; 5] {
     all.map(ToString::to_string)
 }
 
-/// The [`least_time`] of `task` on this machine, with the release's `simd` feature.
-pub(crate) fn time(task: Task, cold: bool) -> Result<usize> {
-    static PROGRAM: OnceLock<Result<PathBuf>> = OnceLock::new();
-    let args = ["build", "--release", "--features", "simd"];
-    let program = PROGRAM.get_or_init(|| build(Command::new("cargo").args(args)));
-    let program = program.as_ref().map_err(|error| anyhow!("{error:#}"))?;
-    let args = arguments(task, if cold { "cold" } else { "warm" });
-    Ok(output(Command::new(program).args(args))?.trim().parse()?)
+/// The nanoseconds of `task` in the program's `mode`, with the `simd` feature, today and in the release.
+pub(crate) fn times(task: Task, mode: &str) -> Result<[usize; 2]> {
+    static PROGRAMS: OnceLock<Result<[PathBuf; 2]>> = OnceLock::new();
+    let programs = PROGRAMS.get_or_init(|| {
+        let cargo = || {
+            let mut cargo = Command::new("cargo");
+            cargo.args(["build", "--release", "--features", "simd"]);
+            cargo
+        };
+        let today = build_on("today", &root(), &mut cargo())?;
+        Ok([today, build(&mut cargo())?])
+    });
+    let [today, release] = programs.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+    let time = |program| -> Result<usize> {
+        let args = arguments(task, mode);
+        Ok(output(Command::new(program).args(args))?.trim().parse()?)
+    };
+    Ok([time(today)?, time(release)?])
 }

@@ -1,9 +1,8 @@
-//! One task on the release, with the laboratory's keys and inputs: `KEM seal|open LENGTH COUNT traced|warm|cold`.
-
-mod sampling;
+//! One task, with the laboratory's keys and inputs: `KEM seal|open LENGTH COUNT traced|warm|cold-keys|cold`.
 
 use std::error::Error;
 use std::hint::black_box;
+use std::time::Instant;
 
 use hpke_kit::{CipherSuite, Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem};
 
@@ -28,15 +27,26 @@ fn main() -> Outcome {
     run(op == "seal", length.parse()?, count.parse()?, mode)
 }
 
+/// The calls of a cold mode. Each has its own copies of the keys and ciphertexts.
+const COLD_CALLS: usize = 20;
+
 fn run<S: CipherSuite>(seals: bool, length: usize, count: usize, mode: &str) -> Outcome {
     let derive = |index: usize| S::derive_key(&[&[0x5E; 66][..], &index.to_be_bytes()].concat());
-    let (key, message) = (derive(0)?, vec![7; length]);
-    let (mut recipients, mut sent) = (Vec::new(), Vec::new());
-    for index in 0..count {
-        recipients.push(S::public_key(derive(index)?.public_key().as_ref())?);
-        sent.push(S::with_info(INFO)?.seal(key.public_key(), AAD, &message)?);
+    let (message, mut inputs) = (vec![7; length], Vec::new());
+    for _ in 0..if mode.starts_with("cold") {
+        COLD_CALLS
+    } else {
+        1
+    } {
+        let (key, mut recipients, mut sent) = (derive(0)?, Vec::new(), Vec::new());
+        for index in 0..count {
+            recipients.push(S::public_key(derive(index)?.public_key().as_ref())?);
+            sent.push(S::with_info(INFO)?.seal(key.public_key(), AAD, &message)?);
+        }
+        inputs.push((key, recipients, sent));
     }
-    let mut call = || -> Outcome {
+    let call = |number: usize| -> Outcome {
+        let (key, recipients, sent) = &inputs[number % inputs.len()];
         let hpke = S::with_info(black_box(INFO))?;
         let to_seal = recipients.iter().map(|to| (to, AAD, &message[..]));
         let to_open = sent
@@ -44,24 +54,51 @@ fn run<S: CipherSuite>(seals: bool, length: usize, count: usize, mode: &str) -> 
             .map(|(enc, text)| (enc.as_ref(), AAD, &text[..]));
         match (seals, count) {
             (true, 1) => _ = black_box(hpke.seal(&recipients[0], AAD, &message)?),
-            (false, 1) => _ = black_box(hpke.open(&key, sent[0].0.as_ref(), AAD, &sent[0].1)?),
+            (false, 1) => _ = black_box(hpke.open(key, sent[0].0.as_ref(), AAD, &sent[0].1)?),
             (true, _) => hpke.seal_batch(to_seal).into_iter().try_for_each(keep)?,
             (false, _) => hpke
-                .open_batch(&key, to_open)
+                .open_batch(key, to_open)
                 .into_iter()
                 .try_for_each(keep)?,
         }
         Ok(())
     };
-    call()?;
-    if mode == "traced" {
-        mark();
-        call()?;
-        mark();
-    } else {
-        println!("{}", sampling::least_time(mode == "cold", &mut call)?);
+    call(0)?;
+    match mode {
+        "traced" => {
+            mark();
+            call(0)?;
+            mark();
+        }
+        "warm" => println!("{}", least_time(200, 0, &call)?),
+        "cold-keys" => println!("{}", least_time(COLD_CALLS, 1, &call)?),
+        "cold" => println!("{}", least_time(COLD_CALLS, COLD_CALLS, &call)?),
+        _ => return Err("no such mode".into()),
     }
     Ok(())
+}
+
+/// The nanoseconds of the fastest call. 128 MiB pass through the caches before each of the first `swept`.
+fn least_time(
+    calls: usize,
+    swept: usize,
+    call: &dyn Fn(usize) -> Outcome,
+) -> Result<u128, Box<dyn Error>> {
+    // Once it has freed a large block, glibc keeps its heap between calls, as in a server.
+    drop(black_box(vec![1_u8; 16 << 20]));
+    let other_work = vec![1_u8; if swept > 0 { 128 << 20 } else { 0 }];
+    let mut least = u128::MAX;
+    for number in 0..calls {
+        if number < swept {
+            for byte in other_work.iter().step_by(64) {
+                black_box(*black_box(byte));
+            }
+        }
+        let start = Instant::now();
+        call(number)?;
+        least = least.min(start.elapsed().as_nanos());
+    }
+    Ok(least)
 }
 
 fn keep<T>(result: Result<T, hpke_kit::Error>) -> Result<(), hpke_kit::Error> {
