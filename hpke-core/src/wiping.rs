@@ -6,6 +6,7 @@
 //!
 //! Without `alloc` nothing is ever freed, and both step aside.
 
+use core::fmt;
 use core::ops::{Deref, DerefMut};
 
 #[cfg(feature = "alloc")]
@@ -24,7 +25,7 @@ pub const BATCH_STACK: usize = 24 << 10;
 /// A value that stays where it is while its owner moves. Its whole block is zeroed before it is freed.
 ///
 /// It takes two words, and so leaves no unused room in an enum beside one pointer or two.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Boxed<T>(
     #[cfg(feature = "alloc")] alloc::boxed::Box<[T]>,
     #[cfg(not(feature = "alloc"))] [T; 1],
@@ -38,6 +39,12 @@ impl<T> Boxed<T> {
         #[cfg(feature = "alloc")]
         let one = alloc::boxed::Box::new(one);
         Self(one)
+    }
+}
+
+impl<T> fmt::Debug for Boxed<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Boxed(..)")
     }
 }
 

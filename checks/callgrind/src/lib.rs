@@ -13,8 +13,8 @@ const CALLS: u64 = 4;
 /// the others leaves out rare work, such as reseeding a generator.
 const REPEATS: usize = 3;
 
-/// Keeps `memset` and `memcpy` to their vector loops. Callgrind counts a `rep` once for each byte.
-const NO_REP: &str =
+/// The `GLIBC_TUNABLES` that keep `memset` and `memcpy` to their vector loops. Callgrind counts a `rep` once for each byte.
+pub const NO_REP: &str =
     "glibc.cpu.x86_rep_stosb_threshold=1000000000:glibc.cpu.x86_rep_movsb_threshold=1000000000";
 
 /// What one call did.

@@ -21,9 +21,9 @@ pub(super) enum Family {
     /// RFC 5480, RFC 5915 and RFC 7518.
     Weierstrass(Curve),
     /// RFC 9935, and Web Crypto's JWK.
-    MlKem,
+    MlKem { public_len: usize },
     /// Web Crypto's JWK, and for X-Wing the DER of its draft.
-    Hybrid,
+    Hybrid { public_len: usize },
 }
 
 /// The algorithm of every Weierstrass key. Its parameter names the curve.
@@ -47,12 +47,12 @@ static ALGORITHMS: [Algorithm; 12] = [
     row(0x0016, Some("1.3.132.0.10"), "secp256k1", Family::Weierstrass(point::SECP256K1)),
     row(0x0020, Some("1.3.101.110"), "X25519", Family::Montgomery { len: 32 }),
     row(0x0021, Some("1.3.101.111"), "X448", Family::Montgomery { len: 56 }),
-    row(0x0040, Some("2.16.840.1.101.3.4.4.1"), "ML-KEM-512", Family::MlKem),
-    row(0x0041, Some("2.16.840.1.101.3.4.4.2"), "ML-KEM-768", Family::MlKem),
-    row(0x0042, Some("2.16.840.1.101.3.4.4.3"), "ML-KEM-1024", Family::MlKem),
-    row(0x0050, None, "MLKEM768-P256", Family::Hybrid),
-    row(0x0051, None, "MLKEM1024-P384", Family::Hybrid),
-    row(0x647a, Some("1.3.6.1.4.1.62253.25722"), "MLKEM768-X25519", Family::Hybrid),
+    row(0x0040, Some("2.16.840.1.101.3.4.4.1"), "ML-KEM-512", Family::MlKem { public_len: 800 }),
+    row(0x0041, Some("2.16.840.1.101.3.4.4.2"), "ML-KEM-768", Family::MlKem { public_len: 1184 }),
+    row(0x0042, Some("2.16.840.1.101.3.4.4.3"), "ML-KEM-1024", Family::MlKem { public_len: 1568 }),
+    row(0x0050, None, "MLKEM768-P256", Family::Hybrid { public_len: 1249 }),
+    row(0x0051, None, "MLKEM1024-P384", Family::Hybrid { public_len: 1665 }),
+    row(0x647a, Some("1.3.6.1.4.1.62253.25722"), "MLKEM768-X25519", Family::Hybrid { public_len: 1216 }),
 ];
 
 impl Algorithm {
@@ -96,14 +96,9 @@ impl Algorithm {
 
     /// The KEM of an `AKP` key whose `alg` is a JOSE HPKE suite. The drafts number those differently.
     pub(super) fn from_public_key_len(len: usize) -> Result<&'static Self, KeyFileError> {
-        Self::from_kem_id(match len {
-            800 => 0x0040,
-            1184 => 0x0041,
-            1568 => 0x0042,
-            1249 => 0x0050,
-            1665 => 0x0051,
-            1216 => 0x647a,
-            _ => return Err(KeyFileError::UnsupportedAlgorithm),
+        Self::find(|known| match known.family {
+            Family::MlKem { public_len } | Family::Hybrid { public_len } => public_len == len,
+            _ => false,
         })
     }
 
@@ -112,7 +107,7 @@ impl Algorithm {
         match self.family {
             Family::Montgomery { .. } => "OKP",
             Family::Weierstrass(_) => "EC",
-            Family::MlKem | Family::Hybrid => KEY_PAIR,
+            Family::MlKem { .. } | Family::Hybrid { .. } => KEY_PAIR,
         }
     }
 

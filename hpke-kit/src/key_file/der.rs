@@ -96,11 +96,11 @@ fn read_pkcs8(file: &[u8]) -> Result<Parts, Error> {
     let inner = AnyRef::from_der(inner_der).map_err(malformed)?;
     match (&algorithm.family, inner.tag()) {
         // RFC 9935 keeps the OCTET STRING for an expanded key, but its drafts put the seed there.
-        (Family::MlKem, Tag::OctetString) if inner.value().len() != SEED_LEN => {
+        (Family::MlKem { .. }, Tag::OctetString) if inner.value().len() != SEED_LEN => {
             return Err(KeyFileError::MissingSeed.into());
         }
-        (_, Tag::OctetString) | (Family::MlKem, SEED) => parts.set_private(inner.value())?,
-        (Family::MlKem, Tag::Sequence) => match fields(inner.value())?[..] {
+        (_, Tag::OctetString) | (Family::MlKem { .. }, SEED) => parts.set_private(inner.value())?,
+        (Family::MlKem { .. }, Tag::Sequence) => match fields(inner.value())?[..] {
             [seed, expanded] if [seed.tag(), expanded.tag()] == [Tag::OctetString; 2] => {
                 parts.set_private(seed.value())?;
                 parts.expanded = Some(concat(&[expanded.value()])?);
@@ -122,8 +122,10 @@ fn is_bare(private: &[u8], algorithm: &Algorithm, null_parameters: bool) -> bool
                 && (null_parameters || <&OctetStringRef>::from_der(private).is_err())
         }
         // As drafts of RFC 9935 had it.
-        Family::MlKem => private.len() == SEED_LEN || expanded::LENS.contains(&private.len()),
-        Family::Hybrid => private.len() == HYBRID_SEED_LEN,
+        Family::MlKem { .. } => {
+            private.len() == SEED_LEN || expanded::LENS.contains(&private.len())
+        }
+        Family::Hybrid { .. } => private.len() == HYBRID_SEED_LEN,
         Family::Weierstrass(_) => false,
     }
 }
@@ -199,8 +201,8 @@ pub(super) fn write_pkcs8(
     let identifier = identifier(algorithm)?;
     let inner = match algorithm.family {
         Family::Montgomery { .. } => encode(AnyRef::new(Tag::OctetString, private)),
-        Family::MlKem => encode(AnyRef::new(SEED, private)),
-        Family::Hybrid => Ok(Zeroizing::new(private.to_vec())),
+        Family::MlKem { .. } => encode(AnyRef::new(SEED, private)),
+        Family::Hybrid { .. } => Ok(Zeroizing::new(private.to_vec())),
         Family::Weierstrass(_) => encode(Ok(EcPrivateKey {
             private_key: private,
             parameters: None,

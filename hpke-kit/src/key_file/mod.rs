@@ -146,7 +146,9 @@ fn read<Key>(file: &[u8], parse: impl FnOnce() -> Result<Key, Error>) -> Result<
 fn private_key(parts: Parts) -> Result<PrivateKey, Error> {
     let kem_id = parts.algorithm.kem_id;
     let private = parts.private.ok_or(KeyFileError::ExpectedPrivateKey)?;
-    if matches!(parts.algorithm.family, Family::MlKem) && expanded::LENS.contains(&private.len()) {
+    if matches!(parts.algorithm.family, Family::MlKem { .. })
+        && expanded::LENS.contains(&private.len())
+    {
         return Err(KeyFileError::MissingSeed.into());
     }
     let key = Kem::from_id(kem_id)?.private_key(&private)?;

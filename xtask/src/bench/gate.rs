@@ -14,10 +14,6 @@ use crate::shell;
 /// The largest rise that passes, in percent.
 const TOLERANCE: u64 = 2;
 
-/// Keeps `memset` and `memcpy` to their vector loops, in the base as in the work tree, and under either counter.
-const NO_REP: &str =
-    "glibc.cpu.x86_rep_stosb_threshold=1000000000:glibc.cpu.x86_rep_movsb_threshold=1000000000";
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Counts {
     instructions: u64,
@@ -124,7 +120,9 @@ fn own_libraries(messages: &[Value]) -> BTreeSet<&str> {
 
 fn count(program: &Path, args: &[&str]) -> Result<Paths> {
     let mut gate = shell::command(program);
-    let text = shell::read(gate.args(args).env("GLIBC_TUNABLES", NO_REP))?;
+    // Set here too, so that it holds in an old base, and under the stepper.
+    gate.env("GLIBC_TUNABLES", hpke_callgrind::NO_REP);
+    let text = shell::read(gate.args(args))?;
     let mut lines = text.lines();
     ensure!(
         lines.next() == Some("gate 1"),
