@@ -166,6 +166,21 @@ pub mod aead {
 /// use hpke_kit::{DefaultProvider, simd::Simd};
 ///
 /// println!("batches run on {}", Simd::<DefaultProvider>::batch_path());
+/// println!("single messages run on {}", Simd::<DefaultProvider>::single_path());
+/// ```
+///
+/// `Simd<P>` wraps any provider `P`, and its second parameter limits the instructions that it may use:
+///
+/// ```
+/// use hpke_kit::simd::{Avx2, Simd};
+/// use hpke_kit::{AwsLc, Suite, aead::Aes128Gcm, kdf::HkdfSha256, kem::X25519, provide};
+///
+/// struct NoAvx512;
+/// provide!(NoAvx512: Simd<AwsLc, Avx2> => X25519);
+/// provide!(NoAvx512: AwsLc => HkdfSha256, Aes128Gcm);
+/// type App = Suite<X25519, HkdfSha256, Aes128Gcm, NoAvx512>;
+///
+/// assert_eq!(App::libraries().kem[0], "simd over AWS-LC");
 /// ```
 #[cfg(feature = "simd")]
 pub mod simd {

@@ -60,9 +60,14 @@ pub(crate) fn run(args: Vec<OsString>) -> Result<()> {
     for features in TESTED {
         shell::run(cargo_with_lints(&format!("test --test features {kit}")).arg(features))?;
     }
-    shell::run(&mut cargo_with_lints(&format!(
-        "test --test batch --test batch_fork --test batch_memory --test batch_threads {kit} aws-lc,rustcrypto,pq,simd,rayon"
-    )))?;
+    // The workspace's tests have neither `simd` nor `rayon`.
+    for tests in [
+        "--test batch --test batch_fork --test batch_memory --test batch_threads",
+        "--doc simd",
+    ] {
+        let line = format!("test {tests} {kit} aws-lc,rustcrypto,pq,simd,rayon");
+        shell::run(&mut cargo_with_lints(&line))?;
+    }
     for features in CHECKED {
         shell::run(cargo(&format!("clippy {kit}")).args([features, "--", "-D", "warnings"]))?;
     }
