@@ -12,6 +12,7 @@ pub mod open;
 mod peer;
 mod providers;
 pub mod stream;
+pub mod values;
 
 use std::path::Path;
 
