@@ -1,7 +1,9 @@
 //! The AEADs, through the `aead` traits.
 
+use aes_gcm::aead::array::Array;
+use aes_gcm::aead::consts::U16;
 use aes_gcm::aead::inout::InOutBuf;
-use aes_gcm::aead::{AeadInOut, KeyInit};
+use aes_gcm::aead::{self, AeadInOut, KeyInit};
 use hpke_core::Error;
 use hpke_core::algorithm::aead::{AeadAlgorithm, Aes128Gcm, Aes256Gcm, ChaCha20Poly1305};
 use hpke_core::primitive::{Aead, Cipher, Implements};
@@ -14,6 +16,7 @@ const REFUSED: Error = Error::Backend {
 };
 
 type Text<'a> = InOutBuf<'a, 'a, u8>;
+type Tag = Array<u8, U16>;
 
 /// An AEAD, its RustCrypto type and its operations.
 ///
@@ -27,14 +30,14 @@ pub trait KnownAead: AeadAlgorithm {
         nonce: &[u8; 12],
         aad: &[u8],
         text: Text<'_>,
-    ) -> Result<[u8; 16], Error>;
+    ) -> aead::Result<Tag>;
     fn decrypt(
         key: &Self::Keyed,
         nonce: &[u8; 12],
         aad: &[u8],
         text: Text<'_>,
-        tag: &[u8; 16],
-    ) -> Result<(), Error>;
+        tag: &Tag,
+    ) -> aead::Result<()>;
 }
 
 macro_rules! known_aeads {
@@ -42,14 +45,12 @@ macro_rules! known_aeads {
         impl KnownAead for $aead {
             type Keyed = $keyed;
 
-            fn encrypt(key: &$keyed, nonce: &[u8; 12], aad: &[u8], text: Text<'_>) -> Result<[u8; 16], Error> {
-                let tag = key.encrypt_inout_detached(nonce.into(), aad, text);
-                tag.map(Into::into).map_err(|_| REFUSED)
+            fn encrypt(key: &$keyed, nonce: &[u8; 12], aad: &[u8], text: Text<'_>) -> aead::Result<Tag> {
+                key.encrypt_inout_detached(nonce.into(), aad, text)
             }
 
-            fn decrypt(key: &$keyed, nonce: &[u8; 12], aad: &[u8], text: Text<'_>, tag: &[u8; 16]) -> Result<(), Error> {
-                let verdict = key.decrypt_inout_detached(nonce.into(), aad, text, tag.into());
-                verdict.map_err(|_| Error::Open)
+            fn decrypt(key: &$keyed, nonce: &[u8; 12], aad: &[u8], text: Text<'_>, tag: &Tag) -> aead::Result<()> {
+                key.decrypt_inout_detached(nonce.into(), aad, text, tag)
             }
         }
     )+};
@@ -84,7 +85,8 @@ impl<A: KnownAead> Cipher for KeyedAead<A> {
         aad: &[u8],
         buffer: &mut [u8],
     ) -> Result<[u8; 16], Error> {
-        A::encrypt(&self.0, nonce, aad, buffer.into())
+        let tag = A::encrypt(&self.0, nonce, aad, buffer.into());
+        tag.map(Into::into).map_err(|_| REFUSED)
     }
 
     #[inline]
@@ -95,7 +97,7 @@ impl<A: KnownAead> Cipher for KeyedAead<A> {
         buffer: &mut [u8],
         tag: &[u8; 16],
     ) -> Result<(), Error> {
-        A::decrypt(&self.0, nonce, aad, buffer.into(), tag)
+        A::decrypt(&self.0, nonce, aad, buffer.into(), tag.into()).map_err(|_| Error::Open)
     }
 
     #[inline]
@@ -107,7 +109,8 @@ impl<A: KnownAead> Cipher for KeyedAead<A> {
         out: &mut [u8],
     ) -> Result<[u8; 16], Error> {
         let text = InOutBuf::new(plaintext, out).map_err(|_| REFUSED)?;
-        A::encrypt(&self.0, nonce, aad, text)
+        let tag = A::encrypt(&self.0, nonce, aad, text);
+        tag.map(Into::into).map_err(|_| REFUSED)
     }
 
     #[inline]
@@ -120,7 +123,7 @@ impl<A: KnownAead> Cipher for KeyedAead<A> {
         out: &mut [u8],
     ) -> Result<(), Error> {
         let text = InOutBuf::new(ciphertext, out).map_err(|_| REFUSED)?;
-        A::decrypt(&self.0, nonce, aad, text, tag)
+        A::decrypt(&self.0, nonce, aad, text, tag.into()).map_err(|_| Error::Open)
     }
 }
 

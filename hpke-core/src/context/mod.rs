@@ -149,11 +149,9 @@ impl<S: Symmetric> Context<S> {
     ) -> Result<T, Error> {
         let state = &mut *self.0;
         let next = state.seq.checked_add(1).ok_or(Error::MessageLimit)?;
-        let output = message(&state.aead, state.compute_nonce(state.seq).array());
-        if output.is_ok() {
-            state.seq = next;
-        }
-        output
+        let output = message(&state.aead, state.compute_nonce(state.seq).array())?;
+        state.seq = next;
+        Ok(output)
     }
 }
 
