@@ -33,11 +33,8 @@ const COLD_CALLS: usize = 20;
 fn run<S: CipherSuite>(seals: bool, length: usize, count: usize, mode: &str) -> Outcome {
     let derive = |index: usize| S::derive_key(&[&[0x5E; 66][..], &index.to_be_bytes()].concat());
     let (message, mut inputs) = (vec![7; length], Vec::new());
-    for _ in 0..if mode.starts_with("cold") {
-        COLD_CALLS
-    } else {
-        1
-    } {
+    let is_cold = mode.starts_with("cold");
+    for _ in 0..if is_cold { COLD_CALLS } else { 1 } {
         let (key, mut recipients, mut sent) = (derive(0)?, Vec::new(), Vec::new());
         for index in 0..count {
             recipients.push(S::public_key(derive(index)?.public_key().as_ref())?);
