@@ -67,7 +67,9 @@ impl<const N: usize> Lanes16 for Emulated16<N> {
 
     fn mul_high(self, other: Self) -> Self {
         // NEON doubles the product, so that must not overflow.
-        self.each(other, |a, b| (a * b).strict_mul(2) >> 17)
+        self.each(other, |a, b| {
+            (a * b).checked_mul(2).expect("the doubling saturates") >> 17
+        })
     }
 
     fn mul_round(self, other: Self) -> Self {
