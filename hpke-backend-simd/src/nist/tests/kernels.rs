@@ -26,7 +26,7 @@ use crate::table_file::assert_table;
 trait Tested<const N: usize>: Nist<N> + Reference {
     const FILE: &str;
     /// The rows for batches have the same kernels as these.
-    const PATHS: &'static Paths<OnLanes<Self, N>>;
+    fn rows() -> &'static Paths<OnLanes<Self, N>>;
 
     const EMULATED: &'static OnLanes<Self, N> = &OnLanes {
         lanes: MAX_LANES,
@@ -45,7 +45,7 @@ trait Tested<const N: usize>: Nist<N> + Reference {
     };
 
     fn hardware() -> impl Iterator<Item = &'static OnLanes<Self, N>> {
-        Self::PATHS.on_this_cpu().map(|row| &**row)
+        Self::rows().on_this_cpu().map(|row| &**row)
     }
 
     /// The CPU's paths, and the emulation in place of IFMA if that is not among them.
@@ -76,12 +76,16 @@ trait Tested<const N: usize>: Nist<N> + Reference {
 
 impl Tested<5> for P256 {
     const FILE: &str = "nist/p256.bin";
-    const PATHS: &'static Paths<OnLanes<Self, 5>> = &P256_TABLES;
+    fn rows() -> &'static Paths<OnLanes<Self, 5>> {
+        &P256_TABLES
+    }
 }
 
 impl Tested<8> for P384 {
     const FILE: &str = "nist/p384.bin";
-    const PATHS: &'static Paths<OnLanes<Self, 8>> = &P384_TABLES;
+    fn rows() -> &'static Paths<OnLanes<Self, 8>> {
+        &P384_TABLES
+    }
 }
 
 fn whole<C: Nist<N>, const N: usize>(public: &mut [C::PublicKey]) -> Products<'_, C, N> {
